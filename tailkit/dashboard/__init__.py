@@ -1,0 +1,1 @@
+"""Widgets that the pages share. No other part of the package imports Streamlit."""
