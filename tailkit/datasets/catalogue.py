@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 import numpy as np
 
 from tailkit.datasets.simulators.base import Chunk, Role, Simulator, joined
-from tailkit.datasets.simulators.entries import SEA_SPACING, Parameters, Size, within
+from tailkit.datasets.simulators.entries import SEA_SPACING, TRACER_SPACING, Parameters, Size, within
 from tailkit.datasets.simulators.entries import Builtin as Builtin
 from tailkit.datasets.simulators.entries import Parameter as Parameter
 from tailkit.errors import InputError
@@ -68,6 +68,61 @@ CATALOGUE: dict[str, Builtin] = {
         ),
         sizes={"quick": Size(2_000, 20_000), "thesis": Size(15_000, 330_000)},
         max_count=1_000_000,
+    ),
+    "mmt": Builtin(
+        "MMT waves",
+        "Snapshots of |u| in the Majda–McLaughlin–Tabak wave model, whose extremes are local collapses.",
+        spacing=2 * np.pi / 8192,
+        spacing_unit="rad",
+        simulator="mmt.MMT",
+        parameters=(
+            Parameter(
+                "amplitude",
+                "Amplitude",
+                0.072,
+                "Of each of the 30 initial waves. The thesis prints 1; its figures fit 0.072.",
+                (0.001, 1.0),
+            ),
+            Parameter("cutoff", "Cut-off k*", 500, "Waves of higher wavenumber are damped.", (20, 2_000)),
+            Parameter("nonlinearity", "Nonlinearity λ", -4.0, "Waves collapse if λ < 0.", (-10.0, 10.0)),
+            Parameter("step", "Time step", 0.05, "The longest step; collapses shorten it.", (0.001, 0.1)),
+        ),
+        sizes={"quick": Size(1_000, 2_600), "thesis": Size(3_755, 57_000)},
+        max_count=60_000,
+    ),
+    "turbulence": Builtin(
+        "Lagrangian turbulence",
+        "Velocities of tracers in a Navier–Stokes simulation, whose extremes are brief turns in a vortex.",
+        unit="uη",
+        observable=Observable(tau=10),
+        spacing=TRACER_SPACING,
+        spacing_unit="τη",
+        simulator="turbulence.Turbulence",
+        parameters=(
+            Parameter(
+                "grid",
+                "Grid",
+                48,
+                "Points along each side. A finer grid gives a higher Reynolds number.",
+                choices=(16, 24, 32, 48, 64, 96, 128, 192, 256),
+            ),
+            Parameter(
+                "resolution",
+                "Resolution kη",
+                0.8,
+                "The highest wavenumber along an axis times η. Higher is smoother and more viscous.",
+                (0.7, 2.0),
+            ),
+            Parameter("components", "Components", 1, "Of the velocity, in each record.", choices=(1, 3)),
+            Parameter("tracers", "Training tracers", 1_000, "Released in each flow.", (10, 16_384)),
+            Parameter("reference_tracers", "Reference tracers", 4_000, "Released with them.", (10, 16_384)),
+            Parameter("device", "Device", "cpu", "Where the flow is solved.", choices=("cpu", "cuda")),
+        ),
+        sizes={
+            "quick": Size(3_000, 12_000),
+            "thesis": Size(15_000, 983_040, {"grid": 96, "tracers": 250, "reference_tracers": 16_384}),
+        },
+        max_count=250_000,
     ),
     "geomagnetic": Builtin(
         "Geomagnetic ap index",
@@ -158,7 +213,7 @@ class Plan:
     def batches(self, progress: Progress = silent) -> Iterator[Records]:
         entry = self.builtin
         for batch in self.simulator.batches(self.chunks, self.count, progress):
-            yield replace(
+            described = replace(
                 batch,
                 name=entry.title,
                 unit=entry.unit,
@@ -166,6 +221,7 @@ class Plan:
                 spacing_unit=entry.spacing_unit,
                 origin=entry.origin,
             )
+            yield from described.batches()
 
     def records(self, progress: Progress) -> Records:
         slow_share = 0.98 if self.simulator.seconds(self.chunks) else 0.0
@@ -188,8 +244,10 @@ def plan(
     builtin = CATALOGUE[name]
     settings, usual = builtin.settings(size, parameters), builtin.size(size)
     simulator = resolve_name(f"tailkit.datasets.simulators.{builtin.simulator}")(**settings)
-    count = int(within("count", usual.training if count is None else count, 1, builtin.max_count, whole=True))
-    if count > (fitting := MAX_TRAINING_VALUES // simulator.width):
+    fitting = MAX_TRAINING_VALUES // simulator.width
+    if count is None:
+        count = min(simulator.usual_count(usual.training), fitting)
+    if (count := int(within("count", count, 1, builtin.max_count, whole=True))) > fitting:
         raise InputError(
             f"{count:,} records of {simulator.width:,} values pass the limit of 2 GiB. "
             f"Choose a count of at most {fitting:,}."
@@ -222,7 +280,7 @@ def reference(
     parameters: Parameters = (),
     progress: Progress = silent,
 ) -> Records | RecordStream:
-    """Other records of the same law as `training` gives for these arguments, and at least as many."""
+    """Other records of the same law as `training` gives for these arguments."""
     wanted = plan(name, "reference", count=count, seed=seed, size=size, parameters=parameters)
     simulator = wanted.simulator
     if wanted.count * simulator.width <= MAX_HELD_REFERENCE_VALUES:

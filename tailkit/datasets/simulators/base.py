@@ -55,6 +55,10 @@ class Simulator(ABC):
         needed = math.ceil(count / self.chunk_size(role))
         return [Chunk(role, seed if role == "training" else 0, index) for index in range(needed)]
 
+    def usual_count(self, count: int) -> int:
+        """The size of the training set, where the catalogue gives `count` for the default parameters."""
+        return count
+
     def reference_count(self, usual: int, training_count: int) -> int:
         return max(usual, training_count)
 

@@ -24,7 +24,8 @@ class Hyperball(Simulator):
 
     def records(self, chunk: Chunk, progress: Progress) -> Records:
         random, count = chunk.generator(), self.chunk_size(chunk.role)
-        points = random.standard_normal((count, self.dimension), np.float32)
+        # One float32 draw in ten million is exactly 0, which on a line has no direction.
+        points = random.standard_normal((count, self.dimension), np.float32 if self.dimension > 1 else float)
         if self.radii == "gaussian":
             points /= np.sqrt(2 * np.pi)
         else:

@@ -11,6 +11,8 @@ from tailkit.observables import Observable
 
 SEA_SPACING = 0.5
 """Seconds between samples of the sea."""
+TRACER_SPACING = 0.1
+"""Kolmogorov times between samples of a tracer's velocity."""
 
 type Value = int | float | str
 type Parameters = Mapping[str, Value] | Iterable[tuple[str, Value]]
