@@ -9,22 +9,14 @@ from tailkit.errors import InputError
 from tailkit.observables import Observable
 from tailkit.progress import Progress, part, silent
 from tailkit.records import Records
+from tailkit.tails.baselines import Baselines, baselines
 from tailkit.tails.grid import SIDES, survey
-from tailkit.tails.measured import Measured
+from tailkit.tails.measured import Measured, Units
 from tailkit.tails.reach import LEAST_GROUPS, Levels, Score, judged_levels, score
+from tailkit.tails.resampling import GENERATED, REFERENCE, TRAINING
 from tailkit.tails.sets import RecordSet, SetLike, record_set
 from tailkit.tails.summary import summarise
 from tailkit.tails.wording import counted, one_in
-
-# Each role is resampled with its own random numbers.
-REFERENCE, TRAINING, GENERATED = range(3)
-
-
-@dataclass(frozen=True)
-class Units:
-    value: str = ""
-    spacing: float = 1.0
-    spacing_unit: str = "samples"
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +41,13 @@ class Judge:
     def training_score(self) -> Score | None:
         return self.training and score(self.training.summary, self.levels, fixed=True)
 
-    def measure(self, records: RecordSet, progress: Progress = silent, stream: int = GENERATED) -> Measured:
-        reference = self.reference
-        _require_shape(records, reference.reference, "generated")
-        summary = summarise(records, self.observable, reference.summary.grid, stream, progress)
-        return Measured(summary, self.side, reference.reference, reference.training)
+    @cached_property
+    def baselines(self) -> Baselines:
+        return baselines(self.training or self.reference, self.levels)
+
+    def measure(self, generated: RecordSet, progress: Progress = silent) -> Measured:
+        _require_shape(generated, self.reference.reference, "generated")
+        return self.reference.alike(generated, GENERATED, progress)
 
     @cached_property
     def notes(self) -> tuple[str, ...]:

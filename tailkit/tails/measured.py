@@ -1,11 +1,12 @@
 """A set as measured against one reference. Each statistic is computed when it is first asked for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from tailkit.observables import Observable
+from tailkit.progress import Progress, silent
 from tailkit.tails import novelty, spectrum
 from tailkit.tails.grid import survey
 from tailkit.tails.resampling import Estimate, record_quantiles
@@ -14,6 +15,13 @@ from tailkit.tails.summary import Summary, summarise
 
 MAXIMUM_POINTS = {"Median": 0.5, "90 % point": 0.1}
 DISTANCE_POINTS = {"Median": 0.5, "10 % point": 0.9}
+
+
+@dataclass(frozen=True)
+class Units:
+    value: str = ""
+    spacing: float = 1.0
+    spacing_unit: str = "samples"
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +59,11 @@ class Measured:
     @cached_property
     def distance_points(self) -> Estimate:
         return record_quantiles(*self.nearest, np.array([*DISTANCE_POINTS.values()]), self.summary.stream)
+
+    def alike(self, records: RecordSet, stream: int, progress: Progress = silent) -> Measured:
+        """Another set, measured in the same way."""
+        summary = summarise(records, self.summary.observable, self.summary.grid, stream, progress)
+        return replace(self, summary=summary)
 
     def sampled(self, observable: Observable) -> Summary:
         """Another observable, on a sample of the records."""

@@ -13,6 +13,8 @@ import numpy as np
 from tailkit.tails.sets import BLOCKS
 
 DRAWS = 1000
+# Each role is resampled with its own stream of random numbers.
+REFERENCE, TRAINING, GENERATED, SURROGATE, HALF = range(5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +118,14 @@ def by_block(per_record: np.ndarray, groups: np.ndarray) -> np.ndarray:
     return np.stack([np.bincount(groups % BLOCKS, column, BLOCKS) for column in per_record.T], axis=1)
 
 
+def record_exceedance(values: np.ndarray, groups: np.ndarray, thresholds: np.ndarray, stream: int) -> Tally:
+    """The share of records beyond each of the rising thresholds, given one value a record."""
+    cells = groups % BLOCKS * (len(thresholds) + 1) + np.searchsorted(thresholds, values)
+    counts = np.bincount(cells, minlength=BLOCKS * (len(thresholds) + 1)).reshape(BLOCKS, -1)
+    totals = counts.sum(axis=1, dtype=np.float64)
+    return Tally(totals[:, None] - counts.cumsum(axis=1)[:, :-1], totals, stream)
+
+
 def record_quantiles(values: np.ndarray, groups: np.ndarray, levels: np.ndarray, stream: int) -> Estimate:
     """What a share `levels` of records exceed, given one value a record."""
     if len(values) == 0:
@@ -124,10 +134,6 @@ def record_quantiles(values: np.ndarray, groups: np.ndarray, levels: np.ndarray,
     points = np.unique([*points, *np.quantile(values, np.linspace(0, 1, 101), method="lower")])
     # With a threshold on either side of each point, interpolation follows the steps that ties make.
     thresholds = np.unique([points, np.nextafter(points, -np.inf)])
-    blocks = groups % BLOCKS
-    cells = blocks * (len(thresholds) + 1) + np.searchsorted(thresholds, values)
-    counts = np.bincount(cells, minlength=BLOCKS * (len(thresholds) + 1)).reshape(BLOCKS, -1)
-    totals = counts.sum(axis=1, dtype=np.float64)
-    tally = Tally(totals[:, None] - counts.cumsum(axis=1)[:, :-1], totals, stream)
+    tally = record_exceedance(values, groups, thresholds, stream)
     drawn = tally.estimate(len(values) / len(np.unique(groups))).inverse(thresholds, levels)
     return Estimate(np.quantile(values, 1 - levels), drawn.low, drawn.high)

@@ -1,0 +1,75 @@
+"""The sets that a figure shows, and how each is drawn wherever it appears."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from tailkit.figures import theme
+from tailkit.tails import Comparison, Judge
+from tailkit.tails.measured import Measured
+
+_MODELS = ("auto", "ddpm", "dlpm")
+_DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+
+
+@dataclass(frozen=True)
+class Style:
+    """`name` may be the user's own text."""
+
+    name: str
+    colour: str
+    dash: str = "solid"
+
+
+REFERENCE = Style("Reference", theme.REFERENCE)
+TRAINING = Style("Training", theme.TRAINING)
+PARETO = Style("Pareto fit", theme.TRAINING, "dash")
+SURROGATE = Style("Gaussian surrogate", "#A6761D", "dot")
+HALF = Style("Half the reference", theme.REFERENCE, "dot")
+
+
+def model_colour(model: str | None) -> str:
+    """A model keeps its colour on every page, and its seeds share it. None is an outside generator."""
+    if model is None:
+        return theme.RUN_COLOURS[-1]
+    return theme.RUN_COLOURS[_MODELS.index(model) if model in _MODELS else len(_MODELS)]
+
+
+def styles(sets: Iterable[tuple[str, str | None]]) -> list[Style]:
+    """For each name and model. Sets of one colour differ in their dashes, and no name is used twice."""
+    made: list[Style] = []
+    taken = {style.name for style in (REFERENCE, TRAINING, PARETO, SURROGATE, HALF)}
+    for name, model in sets:
+        unique, repeats, colour = name, 1, model_colour(model)
+        while unique in taken:
+            repeats += 1
+            unique = f"{name} ({repeats})"
+        taken.add(unique)
+        made.append(Style(unique, colour, _DASHES[sum(s.colour == colour for s in made) % len(_DASHES)]))
+    return made
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """Generated sets that share a judge. `lags` are those to stack; by default, multiples of τ."""
+
+    judge: Judge
+    generated: dict[Style, Comparison]
+    lags: tuple[int, ...] = ()
+
+    @property
+    def sets(self) -> dict[Style, Measured]:
+        """The reference, the training set if there is one, and the generated sets."""
+        known = {} if self.judge.training is None else {TRAINING: self.judge.training}
+        generated = {style: comparison.generated for style, comparison in self.generated.items()}
+        return {REFERENCE: self.judge.reference, **known, **generated}
+
+    @property
+    def unit(self) -> str:
+        return self.judge.observable.unit(self.judge.units.value)
+
+    @property
+    def magnitude(self) -> str:
+        """The symbol of what is compared with a threshold."""
+        observable = self.judge.observable
+        signed = "(x − median)" if observable.kind == "value" else observable.symbol
+        return {"both": observable.magnitude_symbol, "upper": signed, "lower": f"−{signed}"}[self.judge.side]

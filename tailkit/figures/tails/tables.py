@@ -1,0 +1,97 @@
+"""Scores and checks as tables of text, for the page, the report and the terminal."""
+
+import math
+from collections.abc import Iterator
+
+from tailkit.figures.tails.scene import HALF, PARETO, SURROGATE, TRAINING, Scene, Style
+from tailkit.tails import Check
+from tailkit.tails.reach import Levels, Score
+from tailkit.tails.scores import Scalar, msle, shape
+from tailkit.tails.summary import Summary
+from tailkit.tails.wording import one_in, span
+
+type Table = dict[str, list[str]]
+
+SCORES_CAPTION = (
+    "MSLE is the mean squared logarithmic error of the top 5 % of quantiles; half the reference against the "
+    "other half shows its floor. Shape is the factor within which the tail beyond 1 in 100 matches once its "
+    "weight is put right: 1 is perfect, and ∞ is a tail that ends early. Brackets are 95 % intervals."
+)
+CHECKS_CAPTION = (
+    "Each ratio is the generated set's over the reference's. A check fails only if its whole 99 % interval "
+    "is outside what is allowed. It is undecided if the data is too scarce to be sure."
+)
+_LIMITS = {"model": "its own error", "reference": "the reference's size", "generated": "its own size"}
+
+
+def scored(scene: Scene) -> Iterator[tuple[Style, Summary | None, Levels, Score]]:
+    """The generated sets, then the baselines. A fitted law has no summary."""
+    judge, baselines = scene.judge, scene.judge.baselines
+    for style, comparison in scene.generated.items():
+        yield style, comparison.generated.summary, judge.levels, comparison.score
+    if judge.training is not None and judge.training_score is not None:
+        yield TRAINING, judge.training.summary, judge.levels, judge.training_score
+    if baselines.pareto_score is not None:
+        yield PARETO, None, judge.levels, baselines.pareto_score
+    yield SURROGATE, baselines.surrogate.summary, judge.levels, baselines.surrogate_score
+    yield HALF, baselines.half, baselines.other_half, baselines.half_score
+
+
+def scores(scene: Scene) -> Table:
+    rows = []
+    for style, summary, levels, score in scored(scene):
+        form = summary and shape(summary, levels)
+        beyond = scene.generated[style].beyond_training if style in scene.generated else None
+        rows.append(
+            [
+                style.name,
+                "–" if summary is None else f"{len(summary.groups):,}",
+                one_in(score.reach) if len(levels) else "undecided",
+                span(score.interval) if len(levels) else "–",
+                _LIMITS[score.limit],
+                _with_interval(summary and msle(summary, levels)),
+                _with_interval(form and form.factor) + (f" to {one_in(form.down_to)}" if form else ""),
+                "–" if beyond is None else f"{beyond[0]:,} (reference's rate: {beyond[1]:,.1f})",
+            ]
+        )
+    heads = [
+        "Set",
+        "Records",
+        "Reach",
+        "95 % interval",
+        "Stopped by",
+        "MSLE",
+        "Shape",
+        "Beyond the training maximum",
+    ]
+    return _columns(heads, rows)
+
+
+def checks(scene: Scene) -> Table:
+    rows = [
+        [
+            style.name,
+            check.name,
+            check.outcome,
+            _with_interval(Scalar(check.ratio, *check.interval)),
+            _allowed(check),
+        ]
+        for style, comparison in scene.generated.items()
+        for check in comparison.checks
+    ]
+    return _columns(["Set", "Check", "Outcome", "Ratio", "Allowed"], rows)
+
+
+def _allowed(check: Check) -> str:
+    low, high = check.allowed
+    return f"at least {low:g}" if math.isinf(high) else f"{low:g} to {high:g}"
+
+
+def _with_interval(scalar: Scalar | None) -> str:
+    if scalar is None or math.isnan(scalar.value):
+        return "–"
+    return f"{scalar.value:.3g} [{scalar.low:.3g}, {scalar.high:.3g}]".replace("inf", "∞")
+
+
+def _columns(heads: list[str], rows: list[list[str]]) -> Table:
+    return {head: [row[index] for row in rows] for index, head in enumerate(heads)}

@@ -1,0 +1,88 @@
+"""Figures of whole records: their maxima, their spectrum, their novelty and their looks."""
+
+import numpy as np
+
+from tailkit.figures import theme
+from tailkit.figures.tails.lines import Lines, Panel, off_axis_note, plot
+from tailkit.figures.tails.scene import TRAINING, Scene
+from tailkit.tails import curves
+from tailkit.tails.curves import Curve
+from tailkit.tails.resampling import Interval
+
+
+def maxima(scene: Scene) -> list[Panel]:
+    judge = scene.judge
+    edges, log = curves.maximum_edges(judge.reference, [*scene.sets.values()])
+    densities = [(style, curves.maximum_density(measured, edges)) for style, measured in scene.sets.items()]
+    figure = plot(
+        densities, theme.axis_title(f"max {scene.magnitude}", scene.unit), "Density", log_x=log, log_y=True
+    )
+    levels = [(style, curves.return_levels(measured, judge.units)) for style, measured in scene.sets.items()]
+    top = 2 * judge.reference.summary.maxima(judge.side).max()
+    level_figure = plot(
+        levels,
+        theme.axis_title("Return period", judge.units.spacing_unit),
+        theme.axis_title(scene.magnitude, scene.unit),
+        log_x=True,
+        y_range=(0, top) if top > 0 else None,
+        pin=True,
+    )
+    declustered = (
+        "The level passed once in each period. A record counts as one event, however often it passes."
+    )
+    return [
+        Panel(
+            "PDF of each record's maximum", figure, "With 95 % bands." + off_axis_note(densities), densities
+        ),
+        Panel("Return levels", level_figure, declustered, levels),
+    ]
+
+
+def spectra(scene: Scene) -> list[Panel]:
+    units = scene.judge.units
+    if scene.judge.reference.reference.shape[0] == 1:
+        return []
+    lines = [(style, curves.spectral_density(measured, units)) for style, measured in scene.sets.items()]
+    per = "sample" if units.spacing_unit == "samples" else units.spacing_unit
+    x_title = theme.axis_title("Frequency", f"1 / {per}")
+    y_title = theme.axis_title("Spectral density", units.value and f"({units.value})² · {per}")
+    figure = plot(lines, x_title, y_title, log_x=True, log_y=True)
+    return [Panel("Spectrum", figure, "In bands of half an octave, on a sample of the records.", lines)]
+
+
+def copying(scene: Scene) -> list[Panel]:
+    if scene.judge.training is None:
+        return []
+    lines = [
+        (style, curves.nearness(measured)) for style, measured in scene.sets.items() if style != TRAINING
+    ]
+    top = 2 * lines[0][1].y.value.max()
+    y_title = theme.axis_title("Distance, rms", scene.judge.units.value)
+    figure = plot(
+        lines,
+        "Share of records that lie closer",
+        y_title,
+        y_range=(-top / 50, top) if top else None,
+        pin=True,
+    )
+    caption = "Copies lie closer to the training set than the reference's records do, which it never held."
+    return [Panel("Distance to the nearest training record", figure, caption, lines)]
+
+
+def examples(scene: Scene) -> list[Panel]:
+    units = scene.judge.units
+    records = {style: curves.examples(measured) for style, measured in scene.sets.items()}
+    panels = []
+    for row, title in enumerate(["A typical record", "A severe record"]):
+        lines: Lines = [
+            (style, Curve(np.arange(found.shape[1]) * units.spacing, Interval(*[found[row]] * 3)))
+            for style, found in records.items()
+            if len(found)
+        ]
+        figure = plot(
+            lines, theme.axis_title("Position", units.spacing_unit), theme.axis_title("x", units.value)
+        )
+        figure.update_traces(line_width=1, hovertemplate="%{x:.4g}: %{y:.4g}", customdata=None)
+        caption = f"The {'most severe' if row else 'median'} of a sample of each set; its first channel."
+        panels.append(Panel(title, figure, caption, lines))
+    return panels
