@@ -286,7 +286,8 @@ def reference(
     if wanted.count * simulator.width <= MAX_HELD_REFERENCE_VALUES:
         return wanted.records(progress)
     simulator.prepare(wanted.chunks, progress)
-    return RecordStream(wanted.count, wanted.batches, [*simulator.key(wanted.chunks[0]), wanted.count])
+    key = [*simulator.key(wanted.chunks[0]), simulator.width, wanted.count]
+    return RecordStream(wanted.count, wanted.batches, key)
 
 
 def estimated_seconds(

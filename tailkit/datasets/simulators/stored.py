@@ -17,7 +17,7 @@ FOLDER = ASSETS / "data"
 
 def _place(key: list[Any]) -> tuple[Path, str]:
     """The simulator's archive, and the prefix of this result's arrays in it."""
-    return FOLDER / f"{key[0].lower()}.npz", xxhash.xxh3_64_hexdigest(json.dumps(key)) + "/"
+    return FOLDER / f"{key[0].lower()}.npz", xxhash.xxh3_64_hexdigest(json.dumps(key).encode()) + "/"
 
 
 @remembered
