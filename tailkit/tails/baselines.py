@@ -37,7 +37,7 @@ def baselines(known: Measured, levels: Levels) -> Baselines:
     other_half = judged_levels(levels.reference.half(0, levels.reference.stream), levels.side)
     return Baselines(
         pareto,
-        pareto and score_curve(pareto.exceedance(levels.thresholds), levels),
+        score_curve(pareto.exceedance(levels.thresholds), levels) if pareto else None,
         surrogate,
         score(surrogate.summary, levels),
         half,

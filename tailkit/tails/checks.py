@@ -70,18 +70,19 @@ def other_lags(observable: Observable, length: int) -> list[Observable]:
     return [Observable(kind, lag) for lag in sorted(lags[:2])]
 
 
-def count_impossible(records: RecordSet, lowest: float | None, highest: float | None) -> int:
+def count_impossible(records: RecordSet, lowest: float, highest: float) -> int:
     """How many values lie outside the limits."""
-    if lowest is None and highest is None:
+    if (lowest, highest) == (-np.inf, np.inf):
         return 0
-    low, high = np.float64([-np.inf if lowest is None else lowest, np.inf if highest is None else highest])
 
     def compute() -> cache.Arrays:
-        return {
-            "count": np.array(sum(np.count_nonzero((x < low) | (x > high)) for x, _ in records.batches()))
-        }
+        low, high = (
+            np.float64(lowest),
+            np.float64(highest),
+        )  # a Python float would be rounded to the data's type
+        return {"count": np.sum([np.count_nonzero((x < low) | (x > high)) for x, _ in records.read()])}
 
-    return int(records.cached(["impossible", float(low), float(high)], compute)["count"])
+    return int(records.cached(["impossible", lowest, highest], compute)["count"])
 
 
 def _novelty(generated: Measured, reference: Measured, enough: bool) -> Iterator[Check]:

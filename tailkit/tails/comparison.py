@@ -62,12 +62,12 @@ class Comparison:
 
     @property
     def training_reach(self) -> float | None:
-        return self.judge.training_score and self.judge.training_score.reach
+        return self.judge.training_score.reach if self.judge.training_score else None
 
     @property
     def gain(self) -> tuple[float, float] | None:
         """The paired 95 % interval of the decades that the model reaches beyond the training set."""
-        return self.judge.training_score and gain_interval(self.score, self.judge.training_score)
+        return gain_interval(self.score, self.judge.training_score) if self.judge.training_score else None
 
     @property
     def extends(self) -> bool:
@@ -142,8 +142,9 @@ def assess(
     generated: SetLike, judge: Judge, possible: Limits = (None, None), progress: Progress = silent
 ) -> Comparison:
     """Score one of several sets that share a reference."""
-    lowest, highest = possible
-    if not (-np.inf if lowest is None else lowest) <= (np.inf if highest is None else highest):
+    lowest = -np.inf if possible[0] is None else float(possible[0])
+    highest = np.inf if possible[1] is None else float(possible[1])
+    if not lowest <= highest:
         raise InputError(f"No value is possible between {lowest} and {highest}. Give the lower limit first.")
     measured = judge.measure(record_set(generated), part(progress, 0, 0.6))
     progress(0.6, "Checking whole records")

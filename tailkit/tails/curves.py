@@ -107,7 +107,7 @@ def flatness(measured: Measured) -> Curve:
 
     def compute() -> cache.Arrays:
         moments, totals = np.zeros((2, BLOCKS, len(lags))), np.zeros(BLOCKS)
-        for batch in records.sample.batches():
+        for batch in records.sample.read():
             values, groups = keep(batch, usable(batch[0], positive=logarithmic))
             totals += np.bincount(groups % BLOCKS, minlength=BLOCKS)
             for index, lag in enumerate(lags if len(values) else []):

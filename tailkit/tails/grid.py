@@ -14,6 +14,7 @@ from tailkit.tails.sets import RecordSet
 SIDES = {"both": "Both tails", "upper": "Upper tail", "lower": "Lower tail"}
 KEPT = 2**20
 """A quantile is exact if no more values than this exceed it. Others come from a random sample this large."""
+_TRAILING_BITS = 42
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +51,31 @@ class Grid:
             np.concatenate([thresholds, just_below(-thresholds), self.bulk_edges, self.tail_edges])
         )
 
+    def place(self, values: np.ndarray) -> np.ndarray:
+        """`np.searchsorted` in the cuts, with NaN one place after infinity, several times as fast.
+
+        The leading bits of most values settle their place, and only the others are searched for.
+        """
+        flat = values.ravel()
+        places = self._places.take((flat.view(np.uint64) >> _TRAILING_BITS).view(np.int64))
+        unsettled = np.flatnonzero(places < 0)
+        places[unsettled] = np.searchsorted(np.append(self.cuts, np.inf), flat[unsettled])
+        return places.reshape(values.shape)
+
+    @cached_property
+    def _places(self) -> np.ndarray:
+        """For each pattern of leading bits, the place of all values that have it, or −1 if they differ."""
+        patterns = 2 ** (63 - _TRAILING_BITS)
+        halves = []
+        for sign, cuts in ((1, self.cuts[self.cuts >= 0]), (-1, -self.cuts[self.cuts <= 0][::-1])):
+            marks = np.append(np.abs(cuts), np.inf).view(np.int64) >> _TRAILING_BITS
+            passed = np.repeat(np.arange(len(marks) + 1, dtype=np.int16), np.diff([0, *marks, patterns]))
+            half = (len(self.cuts) - len(cuts) if sign > 0 else len(cuts)) + sign * passed
+            half[marks] = -1
+            half[marks[-1] + 1 :] = len(self.cuts) + 1
+            halves.append(half)
+        return np.concatenate(halves)
+
     @cached_property
     def key(self) -> str:
         return cache.fingerprint(np.append(self.cuts, self.centre))
@@ -74,14 +100,15 @@ class _Largest:
     """The `count` largest of all the values that it is shown."""
 
     def __init__(self, count: int) -> None:
-        self.count, self.floor = count, -np.inf
+        self.count, self.floor, self.held = count, -np.inf, 0
         self.pieces: list[np.ndarray] = []
 
     def add(self, above_floor: np.ndarray) -> None:
         self.pieces.append(above_floor)
-        if sum(map(len, self.pieces)) > 2 * self.count:
+        self.held += len(above_floor)
+        if self.held > 2 * self.count:
             kept = np.partition(np.concatenate(self.pieces), -self.count)[-self.count :].copy()
-            self.pieces, self.floor = [kept], kept[0]
+            self.pieces, self.floor, self.held = [kept], kept[0], self.count
 
     def rising(self) -> np.ndarray:
         return np.sort(np.concatenate(self.pieces))[-self.count :]
@@ -91,13 +118,13 @@ def _survey(reference: RecordSet, observable: Observable, progress: Progress) ->
     at_most = reference.count * reference.record_size
     highest, lowest = (_Largest(min(KEPT, at_most // 10 + 2)) for _ in range(2))
     rng, pieces, total = np.random.default_rng(0), [], 0
-    for values, _ in reference.batches(progress, "Finding the reference's quantiles"):
+    for values, _ in reference.pieces(progress, "Finding the reference's quantiles"):
         observed = observable.of(values).ravel()
         if observable.kind == "wave_height":
             observed = observed[~np.isnan(observed)]
         total += len(observed)
-        highest.add(observed[observed > highest.floor])
-        lowest.add(-observed[observed < -lowest.floor])
+        highest.add(observed.compress(observed > highest.floor))
+        lowest.add(-observed.compress(observed < -lowest.floor))
         if at_most > KEPT and len(observed):
             observed = observed[rng.integers(len(observed), size=-(-len(observed) * KEPT // at_most))]
         pieces.append(observed)
@@ -143,8 +170,8 @@ def _edges(sample: np.ndarray, low: float, high: float, scale: float) -> cache.A
     span = (high - low) or scale
     width = (last - first) or span
     bulk = np.linspace(first - width / 10, last + width / 10, bins + 1)
-    ends = np.arcsinh((np.array([low - span / 2, high + span / 2]) - middle) / (width / 2))
-    tail = middle + width / 2 * np.sinh(np.linspace(*ends, bins + 21))
+    start, stop = np.arcsinh((np.array([low - span / 2, high + span / 2]) - middle) / (width / 2))
+    tail = middle + width / 2 * np.sinh(np.linspace(start, stop, bins + 21))
     return {
         "bulk_edges": _between_ties(bulk, sample, width),
         "tail_edges": _between_ties(tail, sample, width),

@@ -39,7 +39,7 @@ class Judge:
 
     @cached_property
     def training_score(self) -> Score | None:
-        return self.training and score(self.training.summary, self.levels, fixed=True)
+        return score(self.training.summary, self.levels, fixed=True) if self.training else None
 
     @cached_property
     def baselines(self) -> Baselines:
@@ -115,7 +115,7 @@ def prepare(
         observable,
         units,
         measure(truth, "reference", REFERENCE, part(progress, 0.4, 0.9)),
-        known and measure(known, "training", TRAINING, part(progress, 0.9, 1)),
+        measure(known, "training", TRAINING, part(progress, 0.9, 1)) if known else None,
         independent,
     )
 

@@ -21,7 +21,7 @@ def nearest_training(
         rows = np.random.default_rng(0).permutation(len(picked))[:QUERIES]
         values, groups = keep((picked[rows], labels[rows]), usable(picked[rows]))
         queries, nearest = points(values), np.full(len(values), np.inf)
-        for batch, _ in training.batches():
+        for batch, _ in training.read():
             for start in range(0, len(batch), 2048):
                 known = points(batch[start : start + 2048])
                 with np.errstate(over="ignore", invalid="ignore"):

@@ -61,17 +61,15 @@ def judged_levels(reference: Summary, side: str) -> Levels:
 def score(summary: Summary, levels: Levels, *, fixed: bool = False) -> Score:
     """Score the source of a set or, if `fixed`, the very set: then only the reference is uncertain."""
     own, truth = (s.exceedance(levels.side, levels.thresholds) for s in (summary, levels.reference))
-    ratios = ratio(own, truth).interval()
+    drawn_ratios = ratio(own, truth)
+    ratios, wide = drawn_ratios.interval(), drawn_ratios.interval(0.99)
     depth = _depth(_within(ratios.value))
     limit: Limit = "reference"
     if depth < len(levels):
-        clump = max(own.clump[depth], truth.clump[depth], 1.0)
-        own_events, true_events = (truth.mean[depth] * t.totals.sum() / clump for t in (own, truth))
-        # With this few events a perfect generator also misses, so the miss says little about the model.
-        noisy = own_events > 0 and 1 / own_events + 1 / true_events > 1 / LEAST_GROUPS
-        if not (noisy and _may_be_within(ratios)[depth]):
+        # Size is to blame only if a perfect generator could have missed by as much, here and further out.
+        if not (wide.low[depth] <= 1 <= wide.high[depth] and _may_be_within(wide).all()):
             limit = "model"
-        elif own_events <= true_events:
+        elif own.totals.sum() <= truth.totals.sum():
             limit = "generated"
 
     drawn = own.mean[None] if fixed else own.estimate().low

@@ -63,6 +63,6 @@ def shape(summary: Summary, levels: Levels) -> Shape | None:
 
 
 def _scalar(value: float, draws: np.ndarray) -> Scalar:
-    value, draws = (np.nan_to_num(x, nan=np.inf, posinf=np.inf) for x in (value, draws[:, None]))
-    bounds = Estimate(np.array([value]), draws, draws).interval()
-    return Scalar(float(value), float(bounds.low[0]), float(bounds.high[0]))
+    rows = np.nan_to_num(np.append(value, draws)[:, None], nan=np.inf, posinf=np.inf)
+    bounds = Estimate(rows[0], rows[1:], rows[1:]).interval()
+    return Scalar(bounds.value.item(), bounds.low.item(), bounds.high.item())

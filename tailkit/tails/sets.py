@@ -17,6 +17,7 @@ VERSION = 1
 BLOCKS = 251
 """Groups are dealt into this many blocks, which are what is resampled. Prime, so any labels spread."""
 
+PIECE_VALUES = 2**16
 SAMPLE_VALUES = 2**22
 SAMPLE_RECORDS = 2**14
 
@@ -61,12 +62,14 @@ class RecordSet:
     def cached(self, how: list[Any], compute: Callable[[], cache.Arrays]) -> cache.Arrays:
         return compute() if self.key is None else cache.cached(self.derived(*how), compute)
 
-    def batches(self, progress: Progress = silent, activity: str = "") -> Iterator[Batch]:
+    def pieces(self, progress: Progress = silent, activity: str = "") -> Iterator[Batch]:
+        """The set in pieces that fit in the processor's cache, which makes a chain of array steps quick."""
         done = 0
         for values, groups in self.read():
             progress(done / self.count, activity)
             done += len(values)
-            yield values, groups
+            step = max(1, PIECE_VALUES // values[0].size)
+            yield from ((values[i : i + step], groups[i : i + step]) for i in range(0, len(values), step))
 
 
 def record_set(x: SetLike, *, stored: bool = True) -> RecordSet:

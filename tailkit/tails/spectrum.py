@@ -47,7 +47,7 @@ def spectrum(records: RecordSet, mean: np.ndarray, spread: float, stream: int) -
 
     def compute() -> cache.Arrays:
         sums, totals = np.zeros((BLOCKS, len(edges) - 1)), np.zeros(BLOCKS)
-        for batch in records.sample.batches():
+        for batch in records.sample.read():
             values, groups = keep(batch, usable(batch[0]))
             if len(values):
                 with np.errstate(over="ignore", invalid="ignore"):

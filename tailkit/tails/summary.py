@@ -92,29 +92,29 @@ def summarise(
 
 
 def _count(records: RecordSet, observable: Observable, grid: Grid, progress: Progress) -> cache.Arrays:
-    at_most, totals = np.zeros((BLOCKS, len(grid.cuts)), np.int64), np.zeros(BLOCKS)
+    # After a cell for each cut come one for larger values and one for positions that have no wave.
+    width = len(grid.cuts) + 2
+    counts = np.zeros(BLOCKS * width, np.int64)
     highs, lows, labels = [np.empty(0)], [np.empty(0)], [np.empty(0, np.int64)]
     non_finite = 0
-    for batch in records.batches(progress, "Counting exceedances"):
-        sound = usable(batch[0], positive=observable.kind == "log_return")
-        non_finite += np.count_nonzero(~np.isfinite(batch[0][~sound]))
-        values, groups = keep(batch, sound)
+    for piece in records.pieces(progress, "Counting exceedances"):
+        sound = usable(piece[0], positive=observable.kind == "log_return")
+        non_finite += int(np.count_nonzero(~np.isfinite(piece[0][~sound])))
+        values, groups = keep(piece, sound)
         if len(values) == 0:
             continue
         with np.errstate(over="ignore", invalid="ignore"):
             observed = observable.of(values).reshape(len(values), -1)
-        observed -= grid.centre
+        if grid.centre:
+            observed -= grid.centre
         highs.append(np.fmax.reduce(observed, axis=1))
         lows.append(np.fmin.reduce(observed, axis=1))
         labels.append(groups)
-        blocks = groups % BLOCKS
-        for block in np.unique(blocks):
-            rising = np.sort(observed[blocks == block], axis=None)
-            at_most[block] += np.searchsorted(rising, grid.cuts, side="right")
-            totals[block] += np.searchsorted(rising, np.inf, side="right")
+        np.add.at(counts, (grid.place(observed) + (groups % BLOCKS * width)[:, None]).ravel(), 1)
+    at_most = counts.reshape(BLOCKS, width).cumsum(axis=1)
     return {
-        "at_most": at_most.astype(np.min_scalar_type(at_most.max())),
-        "totals": totals,
+        "at_most": at_most[:, :-2].astype(np.min_scalar_type(at_most.max())),
+        "totals": at_most[:, -2].astype(np.float64),
         "highs": np.concatenate(highs),
         "lows": np.concatenate(lows),
         "groups": np.concatenate(labels),

@@ -40,7 +40,7 @@ def scored(scene: Scene) -> Iterator[tuple[Style, Summary | None, Levels, Score]
 def scores(scene: Scene) -> Table:
     rows = []
     for style, summary, levels, score in scored(scene):
-        form = summary and shape(summary, levels)
+        form = shape(summary, levels) if summary else None
         beyond = scene.generated[style].beyond_training if style in scene.generated else None
         rows.append(
             [
@@ -49,8 +49,8 @@ def scores(scene: Scene) -> Table:
                 one_in(score.reach) if len(levels) else "undecided",
                 span(score.interval) if len(levels) else "–",
                 _LIMITS[score.limit],
-                _with_interval(summary and msle(summary, levels)),
-                _with_interval(form and form.factor) + (f" to {one_in(form.down_to)}" if form else ""),
+                _with_interval(msle(summary, levels) if summary else None),
+                f"{_with_interval(form.factor)} to {one_in(form.down_to)}" if form else "–",
                 "–" if beyond is None else f"{beyond[0]:,} (reference's rate: {beyond[1]:,.1f})",
             ]
         )
