@@ -16,20 +16,20 @@ class Standing(IntEnum):
 
     ADMISSIBLE = 0
     SPARSE = 1
-    NOISY = 2
+    UNSTEADY = 2
     TWO_VALUED = 3
     CROWDED = 4
 
     @property
     def label(self) -> str:
-        return ("admissible", "nearly empty", "noisy", "two-valued", "nearly everything")[self]
+        return ("admissible", "nearly empty", "unsteady", "two-valued", "nearly everything")[self]
 
     @property
     def reason(self) -> str:
         return (
             "neighbourhoods are local and well filled, and B is steady and graded",
             f"the median record has fewer than {FEW_NEIGHBOURS} neighbours",
-            "B is mostly noise: halving the neighbourhoods reorders the records",
+            "B is unsteady: halving the neighbourhoods reorders the records",
             "B is close to two-valued",
             f"the median record's neighbourhood holds over {CROWDED_SHARE:.0%} of the set",
         )[self]
@@ -50,7 +50,7 @@ def standings(degrees: np.ndarray, counts: np.ndarray) -> np.ndarray:
             return Standing.TWO_VALUED
         halved = int(np.searchsorted(typical, typical[step] / 2, side="right")) - 1
         if halved >= 0 and rank_correlation(degrees[step], degrees[halved]) < STEADY_CORRELATION:
-            return Standing.NOISY
+            return Standing.UNSTEADY
         return Standing.ADMISSIBLE
 
     return np.array([standing(step) for step in range(len(degrees))], np.uint8)

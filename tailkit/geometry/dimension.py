@@ -42,7 +42,7 @@ class Dimension:
         if self.scaling_range is None:
             return f"There is no scaling range, and so no dimension to report ({slopes})."
         low, high = self.scaling_range
-        return f"The correlation dimension is {self.dimension:.2f} for δ from {low:.3g} to {high:.3g} ({slopes})."
+        return f"The dimension is {self.dimension:.2f} for δ from {low:.3g} to {high:.3g} ({slopes})."
 
 
 def correlation_dimension(x: Sweep | Records | ArrayLike) -> Dimension:

@@ -22,7 +22,7 @@ class Cloud:
     """The distinct points of a set, in the order of their first appearance.
 
     Attributes:
-        values: all the records as given, records × coordinates.
+        values: all the records in float64, records × coordinates.
         rows: for each point, its first record.
         point_of: for each record, its point.
         weights: for each point, how many records equal it.
@@ -39,15 +39,16 @@ class Cloud:
 
     @classmethod
     def of(cls, points: np.ndarray) -> Self:
-        values = np.ascontiguousarray(points).view()
-        values.flags.writeable = False  # numba compiles once more for a writeable array
-        require_workable_size(values)
+        require_workable_size(points)
+        # The kernels would be compiled again for any other kind of array.
+        values = np.ascontiguousarray(points, np.float64).view()
+        values.flags.writeable = False
         seen: dict[bytes, int] = {}
         # Adding zero turns −0 into +0.
         digests = (xxhash.xxh3_128_digest((row + 0).data) for row in values)
         point_of = np.array([seen.setdefault(digest, len(seen)) for digest in digests])
         _, rows, weights = np.unique(point_of, return_index=True, return_counts=True)
-        centre = np.median(values[rows[:: len(rows) // 32 + 1]].astype(np.float64), axis=0)
+        centre = np.median(values[rows[:: len(rows) // 32 + 1]], axis=0)
         shifted = np.empty((len(rows), values.shape[1]))
         for batch in batch_slices(shifted):
             np.subtract(values[rows[batch]], centre, out=shifted[batch])

@@ -19,10 +19,10 @@ compiled = njit(nogil=True, cache=True, error_model="numpy")
 
 @compiled
 def product(values: ndarray, origin: int, first: int, second: int) -> float:
-    """⟨first − origin, second − origin⟩ in float64, from the coordinates."""
+    """⟨first − origin, second − origin⟩, from the coordinates."""
     total = 0.0
     for i in range(values.shape[1]):
-        base = float64(values[origin, i])
+        base = values[origin, i]
         total += (values[first, i] - base) * (values[second, i] - base)
     return total
 

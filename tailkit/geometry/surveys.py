@@ -44,6 +44,11 @@ class Survey:
     surrogates: np.ndarray
     surrogate_radii: np.ndarray
 
+    @property
+    def unit(self) -> str:
+        """The unit of distances in `space`."""
+        return "" if self.space == "log shapes" else self.records.unit
+
 
 def space_for(records: Records, observable: Observable) -> Space:
     if records.severity is not None:

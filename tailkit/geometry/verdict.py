@@ -12,19 +12,14 @@ FEWEST_EVENTS = 5
 HIGH_SHARE, LOW_SHARE = 0.7, 0.4
 HIGH_RANK, PLAIN_RANK = 0.85, 0.75
 
-CONJECTURE = (
-    "The verdict is about geometry. That a generative model can extend the tail when the extremes are "
-    "interior, and cannot when they lie on the boundary, is the conjecture of Stamatelopoulos and Sapsis."
-)
-
 
 def decide(evidence: Evidence | None, signals: bool) -> tuple[Verdict, str]:
-    """The verdict and its reason. `signals` is false if the severity is the caller's, whose zero is arbitrary."""
+    """The verdict and its reason. `signals` is false if the severity is the caller's own."""
     if evidence is None:
         return "undecided", "No record's severity is above the cut-off, so there are no extremes to place."
     if evidence.extremes < FEWEST_EXTREMES:
         return "undecided", (
-            f"A verdict needs at least {FEWEST_EXTREMES} extreme records, and this set has {evidence.extremes}."
+            f"A verdict needs {FEWEST_EXTREMES} extreme records, and this set has {evidence.extremes}."
         )
     if evidence.events < FEWEST_EVENTS:
         return "undecided", (

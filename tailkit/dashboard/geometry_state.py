@@ -1,0 +1,99 @@
+"""What the Geometry page shows: the survey, held in memory, under the user's cut-offs."""
+
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+from tailkit.dashboard import selection, widgets
+from tailkit.geometry.checks import MOST_DEVIATIONS, Check, Cutoffs, judge, severity_of
+from tailkit.geometry.surveys import Survey, space_for, survey
+from tailkit.geometry.views import SweepView
+from tailkit.observables import Observable
+from tailkit.records import Records
+
+
+@dataclass(frozen=True)
+class Geometry:
+    survey: Survey
+    check: Check
+    view: SweepView
+
+
+def geometry() -> Geometry:
+    records, observable = selection.dataset().records, selection.observable()
+    cutoffs = Cutoffs(_deviations("extreme"), _deviations("interior"))
+    # Severity comes first, so that a τ that does not fit is refused before the slow work.
+    severity = severity_of(records, observable)
+    surveyed = _survey(records, observable)
+    centred = selection.recall("centred") == "1"
+    sweep, unit = (surveyed.judged, surveyed.unit) if centred else (surveyed.given, records.unit)
+    view = SweepView(records, observable, sweep, severity, cutoffs, unit)
+    return Geometry(surveyed, judge(surveyed, observable, severity, cutoffs), view)
+
+
+def settings(shown: Geometry) -> None:
+    """The widgets for both cut-offs, and for the space in which distances are measured."""
+    for name, label, explanation in (
+        (
+            "extreme",
+            "Extreme above mean + (sd)",
+            f"A record is extreme if its {shown.view.symbol} is this high.",
+        ),
+        (
+            "interior",
+            "Interior below mean + (sd)",
+            "The cut-off on B. The verdict always uses the published 1 sd.",
+        ),
+    ):
+        st.session_state[f"{name}_sd"] = _deviations(name)
+        st.number_input(
+            label,
+            min_value=0.0,
+            max_value=MOST_DEVIATIONS,
+            step=0.25,
+            key=f"{name}_sd",
+            on_change=_remember_cutoff,
+            args=(f"{name}_sd",),
+            help=explanation,
+            width=200,
+        )
+    if shown.survey.judged is not shown.survey.given:
+        st.session_state["centred"] = shown.view.sweep is shown.survey.judged
+        st.toggle(
+            "Remove each record's mean",
+            key="centred",
+            on_change=_remember_centred,
+            help="The thesis measures the records as they are. The verdict first removes their means "
+            "(of the logarithm, for log returns), which the observable does not see.",
+        )
+
+
+def _remember_cutoff(key: str) -> None:
+    selection.remember(key, f"{st.session_state[key]:g}")
+
+
+def _remember_centred() -> None:
+    selection.remember("centred", "1" if st.session_state["centred"] else None)
+    selection.remember("delta", None)
+
+
+def _deviations(name: str) -> float:
+    """The link's cut-off, or the published one in place of one that makes no sense."""
+    try:
+        return getattr(Cutoffs(**{name: float(selection.recall(f"{name}_sd") or "nan")}), name)
+    except ValueError:
+        return getattr(Cutoffs(), name)
+
+
+def _survey(records: Records, observable: Observable) -> Survey:
+    space = space_for(records, observable)
+    slot = _slot(records.fingerprint, space)
+    if not slot:
+        with widgets.progress_bar() as progress:
+            slot.append(survey(records, space, progress))
+    return replace(slot[0], records=records)
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _slot(values: str, space: str) -> list[Survey]:
+    return []
