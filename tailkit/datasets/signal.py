@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -54,7 +55,7 @@ def require_size(shape: Sequence[int], what: str, remedy: str) -> None:
         raise InputError(f"{what} would hold {size:,} values, and the limit is {MAX_VALUES:,}. {remedy}")
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: int | np.integer, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
@@ -62,3 +63,11 @@ def listed(items: Sequence[str], most: int = 40) -> str:
     """Users' names for a message, quoted and of bounded length."""
     shown = ", ".join(repr(item[:80]) for item in items[:most])
     return shown + (f" and {len(items) - most:,} more" if len(items) > most else "")
+
+
+def require_bytes(size: int, limit: int, path: Path, remedy: str) -> None:
+    if size > limit:
+        raise InputError(
+            f"{path.name} holds {size / 2**30:,.1f} GiB, "
+            f"and the limit for its kind is {limit / 2**30:g} GiB. {remedy}"
+        )

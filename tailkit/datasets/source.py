@@ -174,9 +174,11 @@ def _checked(field: str, value: Any) -> Any:
 def _name(value: Any) -> str:
     if not isinstance(value, str | os.PathLike) or not str(value).isprintable() or not str(value).strip():
         raise InputError(f"Name a file, or one of the built-in sets: {', '.join(CATALOGUE)}.")
-    if isinstance(value, str) and (
-        value in CATALOGUE or (value.lower() in CATALOGUE and not os.path.isfile(value))
-    ):  # noqa: PTH113
+    if (
+        isinstance(value, str)
+        and value.lower() in CATALOGUE
+        and (value.islower() or not Path(value).exists())
+    ):
         return value.lower()
     if re.match(r"\w\w+://", str(value)):
         raise InputError("tailkit reads no URL. Download the file, and give its path.")

@@ -1,0 +1,141 @@
+"""Dates and times of day, however they are spelt, as seconds since 1970. NaN where there is none."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tailkit.datasets.readers.cells import CLOCK, DATE, converted, is_text, kind_of
+from tailkit.datasets.signal import Question
+from tailkit.datasets.source import Source
+from tailkit.datasets.timeline import DAY
+
+_ORDERED = {
+    "day-first": ("%d %m %Y", "%d %m %y"),
+    "month-first": ("%m %d %Y", "%m %d %y"),
+}
+_OTHER = (
+    "%Y %m %d",
+    "%Y%m%d",
+    "%Y %m",
+    "%m %Y",
+    "%d %b %Y",
+    "%b %d %Y",
+    "%Y %b %d",
+    "%b %Y",
+    "%d %b %y",
+    "%b %y",
+    "%y %m %d",
+)
+_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+
+
+def seconds(column: pa.ChunkedArray, sample: Sequence[str], source: Source, notes: list[str]) -> np.ndarray:
+    """A column of dates, times of day, or both. `sample` is a few of its cells."""
+    if pa.types.is_timestamp(column.type):
+        return converted(column, _since_1970)
+    text = column if is_text(column) else column.cast(pa.string())
+    for zone in (None, "UTC"):
+        with suppress(pa.ArrowInvalid):
+            text.slice(0, 1).cast(stamp := pa.timestamp("us", zone))
+            return converted(text, lambda chunk: _since_1970(chunk.cast(stamp)))
+
+    text = pc.utf8_trim_whitespace(text)
+    dates = [cell.strip() for cell in sample if kind_of(cell) == "date"]
+    if not dates:
+        return _by_distinct(text, _times_of_day)
+    if any(re.search(r"\d[T_]\d", cell) for cell in dates):
+        text = pc.replace_substring_regex(text, r"(\d)[T_](\d)", r"\1 \2", max_replacements=1)
+    # Far fewer days and times of day occur than pairs of them, so each is parsed apart, once.
+    words = len(re.split(rf"[ T_]*{CLOCK}$", dates[0], maxsplit=1, flags=re.IGNORECASE)[0].split())
+    pieces = pc.ascii_split_whitespace(text.cast(pa.string()), max_splits=words)
+    days = _by_distinct(
+        pc.binary_join(pc.list_slice(pieces, 0, words), " "), lambda cells: _days(cells, source, notes)
+    )
+    return days + _by_distinct(
+        pc.binary_join(pc.list_slice(pieces, words), ""), lambda cells: _times_of_day(cells, blank=0)
+    )
+
+
+def from_parts(year: np.ndarray, *parts: np.ndarray) -> np.ndarray:
+    """From a year, then as many of month, day, hour, minute and second as there are."""
+    month, day, hour, minute, second = [*parts, *np.array([1, 1, 0, 0, 0])[len(parts) :]]
+    year = np.where(year < 100, year + np.where(year < 69, 2000, 1900), year)
+    known = (year >= 1) & (year < 10_000) & (month >= 1) & (month <= 12)
+    months = np.where(known, (year - 1970) * 12 + month - 1, 0).astype(np.int64).astype("datetime64[M]")
+    days = months.astype("datetime64[D]").astype(np.float64) + day - 1
+    return np.where(known, days * DAY + hour * 3600 + minute * 60 + second, np.nan)
+
+
+def _since_1970(stamps: pa.Array) -> np.ndarray:
+    return stamps.view(pa.int64()).to_numpy(zero_copy_only=False) / _PER_SECOND[stamps.type.unit]
+
+
+def _by_distinct(text: pa.ChunkedArray, parse: Callable[[list[str]], np.ndarray]) -> np.ndarray:
+    encoded = pc.dictionary_encode(text.fill_null("")).combine_chunks()
+    return parse(encoded.dictionary.to_pylist())[encoded.indices.to_numpy()]
+
+
+def _times_of_day(cells: list[str], blank: float = np.nan) -> np.ndarray:
+    clock = re.compile(CLOCK, re.IGNORECASE | re.ASCII)
+    return np.array([_time_of_day(clock.fullmatch(cell)) if cell else blank for cell in cells])
+
+
+def _time_of_day(found: re.Match[str] | None) -> float:
+    if found is None:
+        return np.nan
+    hour, minute, second, fraction, half, zone = found.groups("")
+    if fraction and not second:
+        hour, minute, second = "0", hour, minute
+    hours = int(hour) % 12 + 12 * (half.lower() == "pm") if half else int(hour)
+    offset = int(zone[0] + "1") * (int(zone[1:3]) * 3600 + int(zone[3:].lstrip(":") or 0) * 60) if zone else 0
+    return hours * 3600 + int(minute) * 60 + float((second or "0") + fraction.replace(",", ".")) - offset
+
+
+def _days(cells: list[str], source: Source, notes: list[str]) -> np.ndarray:
+    """The reading that fits the most cells; of several, the one that spaces them evenly."""
+    date = re.compile(rf"{DATE}|\d{{8}}", re.IGNORECASE)
+    words = [_words(cell) if date.fullmatch(cell.rstrip(",")) else "" for cell in cells]
+    ordered = _ORDERED[source.dates] if source.dates else (*_ORDERED["day-first"], *_ORDERED["month-first"])
+    readings = {form: _parsed(words, form) for form in (*ordered, *_OTHER)}
+    most = max(np.isfinite(days).sum() for days in readings.values())
+    fitting = {form: days for form, days in readings.items() if np.isfinite(days).sum() == most}
+    form = next(iter(fitting))
+    if most < 2 or all(np.array_equal(days, fitting[form], equal_nan=True) for days in fitting.values()):
+        return fitting[form]
+    (least, form), (second, _) = sorted((_unevenness(days), form) for form, days in fitting.items())[:2]
+    if second > 3 * least:
+        order = "-".join(
+            {"d": "day", "m": "month", "b": "month"}.get(code, "year") for code in re.findall("%(.)", form)
+        )
+        notes.append(f"The dates were read as {order}, the one order that spaces them evenly.")
+        return fitting[form]
+    if source.dates:
+        return next(iter(fitting.values()))
+    raise Question(
+        f"The dates, such as {cells[-1][:40]!r}, could have the day or the month first. "
+        "Pass --dates day-first or --dates month-first.",
+        {"The day comes first": {"dates": "day-first"}, "The month comes first": {"dates": "month-first"}},
+    )
+
+
+def _words(date: str) -> str:
+    return " ".join(word[:3] if word.isalpha() else word for word in re.findall(r"\d+|[a-zA-Z]+", date))
+
+
+def _parsed(words: list[str], form: str) -> np.ndarray:
+    import pandas as pd
+
+    # A form that fits none of a few cells is not worth trying on them all.
+    if len(words) > 100 and np.isnan(_parsed(words[:: len(words) // 50], form)).all():
+        return np.full(len(words), np.nan)
+    days = pd.to_datetime(words, format=form, errors="coerce").to_numpy()
+    return (days - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+
+
+def _unevenness(days: np.ndarray) -> float:
+    steps = np.abs(np.diff(days[np.isfinite(days)]))
+    return float(steps.max() / max(np.median(steps), 1))

@@ -1,0 +1,159 @@
+"""Missing values: the declared ones are masked, and the undeclared ones are asked about.
+
+A marker such as −9999 would pass for the most extreme event, and a real extreme must never be thrown
+away, so a suspect value is neither used nor dropped until the user has said which it is.
+"""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from tailkit.datasets.signal import Question, counted
+from tailkit.datasets.source import Source
+from tailkit.errors import InputError
+
+_USUAL_MARKERS = re.compile(
+    r"-?(99+(\.9+)?|9\.9+|999+[08]|999\.25|888+|777+|[67]999|3276[678]|6553[45]|2\.147484e\+09)"
+    r"|-9|-1|255|-12[78]|-?(1|9\.9+\d*|3\.402823|1\.701412?|1\.797693)e\+([1-9]\d+)"
+)
+_SAMPLE = 2**17
+_NEIGHBOURS = 10
+# A marker may have passed through float32 or a scale factor.
+_TOLERANCE = 1e-7
+
+
+def masked(values: np.ndarray, source: Source) -> tuple[np.ndarray, np.ndarray | None, list[str]]:
+    """The values with NaN for the declared markers, where they are missing (None if nowhere), and notes."""
+    notes = []
+    absent = ~np.isfinite(values)
+    if absent.any():
+        notes.append(f"Empty or not finite: {_where(absent)}.")
+    for marker in source.missing:
+        if isinstance(marker, float):
+            found = _equal(values, marker)
+            absent |= found
+            notes.append(f"Marked missing by {marker:.9g}: {_where(found)}.")
+    if absent.all():
+        raise InputError(f"The data holds no number: all its {counted(values.size, 'value')} are missing.")
+    any_absent = bool(absent.any())
+    present = values[~absent] if any_absent else values.ravel()
+    if (lowest := present.min()) == present.max():
+        raise InputError(f"The data is constant: every value is {lowest:.9g}. Choose a signal that varies.")
+    if any_absent:
+        values = np.where(absent, np.nan, values)
+    _ask_about_suspects(values, present, source)
+    return values, absent if any_absent else None, notes
+
+
+def _equal(values: np.ndarray, marker: float) -> np.ndarray:
+    slack = abs(marker) * _TOLERANCE
+    return (values >= np.float64(marker - slack)) & (values <= np.float64(marker + slack))
+
+
+def _where(found: np.ndarray) -> str:
+    if not (count := np.count_nonzero(found)):
+        return "no value"
+    first = np.add(np.unravel_index(found.argmax(), found.shape), 1)
+    place = f"data row {first[0]:,}" if found.ndim == 1 else f"record {first[0]:,}, sample {first[1]:,}"
+    return f"{counted(count, 'value')}, {'the first ' if count > 1 else ''}at {place}"
+
+
+def _ask_about_suspects(values: np.ndarray, present: np.ndarray, source: Source) -> None:
+    with np.errstate(over="ignore"):
+        for value, reason in _suspects(values, present):
+            if _equal(np.array(source.real), value).any():
+                continue
+            text = f"{value:.7g}" if _looks_like_marker(value) else f"{value:.9g}"
+            text = text if _equal(np.array(float(text)), value) else repr(value)
+            raise Question(
+                f"The value {text} looks like an undeclared marker of missing data: it {reason} "
+                f"({_where(_equal(values, value))}). It would pass for an extreme event. "
+                f"Pass --missing {text} to drop it, or --real {text} if it was measured.",
+                {
+                    f"{text} means missing": {"missing": (*source.missing, text)},
+                    f"{text} is real": {"real": (*source.real, text)},
+                },
+            )
+
+
+def _looks_like_marker(value: float) -> bool:
+    return bool(_USUAL_MARKERS.fullmatch(f"{value:.7g}"))
+
+
+def _suspects(values: np.ndarray, present: np.ndarray) -> Iterator[tuple[float, str]]:
+    levels = _levels(present)
+    for sign in (1, -1):
+        inwards = (sign * levels)[::-sign]
+        # One marker can hide behind another, as 999 does behind 9999.
+        for rank in range(min(3, len(levels) - 2)):
+            value, rest = float(sign * inwards[rank]), inwards[rank + 1 :]
+            gap = inwards[rank] - rest[0]
+            others = f"the other values, which {'end' if sign > 0 else 'start'} at {sign * rest[0]:.6g}"
+            if _looks_like_marker(value) and gap > 2 * (rest[0] - rest[:_NEIGHBOURS][-1]):
+                yield value, f"stands apart from {others}"
+            elif (
+                len(rest) >= _NEIGHBOURS
+                and gap > rest[0] - rest[-1]
+                and (value == 0 or _recurs(values, value))
+            ):
+                yield value, f"lies far beyond {others}"
+    stretches = _stretches(values)
+    for value in _spike_candidates(stretches, levels):
+        if _is_jumped_to(stretches, value):
+            yield value, "keeps appearing as a spike, unlike the values near it"
+
+
+def _levels(present: np.ndarray) -> np.ndarray:
+    """The sorted distinct values: all those at either end, and a sample of those between."""
+    levels = np.unique(present[:: len(present) // _SAMPLE | 1])
+    if len(present) >= 2 * _SAMPLE:
+        depth = min(2 * _NEIGHBOURS, len(levels) - 1)
+        levels = np.union1d(levels, present[(present < levels[depth]) | (present > levels[-1 - depth])])
+    return levels.astype(np.float64)
+
+
+def _recurs(values: np.ndarray, value: float) -> bool:
+    """Whether a value stands more often than the flat top of one real peak would explain."""
+    places = np.flatnonzero(values == value)
+    return len(places) > 2 or (
+        len(places) == 2 and places[1] - places[0] > values.shape[-1] ** (values.ndim == 3)
+    )
+
+
+def _stretches(values: np.ndarray) -> np.ndarray:
+    """Evenly spread runs of consecutive samples, one in each row, of bounded size in all."""
+    if values.ndim == 1:
+        length = min(len(values), 4096)
+        values = (
+            values[: len(values) // length * length].reshape(-1, length)
+            if len(values) > 4 * _SAMPLE
+            else values[None]
+        )
+    values = values[:: values.size // (2 * _SAMPLE) | 1, : 4 * _SAMPLE]
+    return np.moveaxis(values, 1, -1).reshape(-1, values.shape[1]).astype(np.float64)
+
+
+def _spike_candidates(stretches: np.ndarray, levels: np.ndarray) -> list[float]:
+    """Both extremes, and the values that stand most often at an end of the largest steps."""
+    steps = np.nan_to_num(np.abs(np.diff(stretches))).ravel()
+    if len(steps) < 100:
+        return []
+    largest = np.argpartition(steps, -50)[-50:]
+    rows, columns = np.divmod(largest, stretches.shape[1] - 1)
+    ends, counts = np.unique([stretches[rows, columns], stretches[rows, columns + 1]], return_counts=True)
+    return [float(value) for value in dict.fromkeys([*ends[counts >= 6], levels[-1], levels[0]])]
+
+
+def _is_jumped_to(stretches: np.ndarray, value: float) -> bool:
+    """Whether the signal leaps to and from this value, while it walks through the values nearest to it."""
+    before, after = stretches[:, :-1].ravel(), stretches[:, 1:].ravel()
+    steps = np.abs(after - before)
+    touching = (before == value) | (after == value)
+    leaps = steps[touching & (steps > 0)]
+    others = ~touching & (steps > 0)
+    if len(leaps) < 6 or np.count_nonzero(others) < 50:
+        return False
+    steps, distance = steps[others], np.minimum(np.abs(before - value), np.abs(after - value))[others]
+    nearest = steps[distance <= np.partition(distance, 20)[20]]
+    return bool(np.median(leaps) > max(5 * np.median(nearest), np.quantile(steps, 0.99)))

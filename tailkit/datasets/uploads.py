@@ -1,0 +1,32 @@
+"""Uploaded files, kept on disk so that a refresh or a training run finds them again."""
+
+import hashlib
+import re
+import tempfile
+from collections.abc import Buffer
+from pathlib import Path
+
+from tailkit.errors import InputError
+from tailkit.paths import home
+
+
+def store(file_name: str, content: Buffer) -> Path:
+    """Where this upload lies. The folder is named by a digest, so no other content can take its place."""
+    folder = home("uploads") / hashlib.sha256(content).hexdigest()[:32]
+    path = folder / _safe_name(file_name)
+    try:
+        if not path.exists():
+            folder.mkdir(exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=folder) as scratch:
+                partial = Path(scratch, "upload")
+                partial.write_bytes(content)
+                partial.replace(path)
+    except OSError as error:
+        raise InputError(f"The upload cannot be stored: {error.strerror}.") from error
+    return path
+
+
+def _safe_name(file_name: str) -> str:
+    """One part of a path, on any system. The end is kept, because it holds the suffix."""
+    printable = "".join(letter if letter.isprintable() else "_" for letter in file_name)
+    return re.sub(r'[\\/:*?"<>|]', "_", printable)[-60:].strip(". ") or "upload"
