@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     from tailkit.geometry import check as check
     from tailkit.geometry import sweep as sweep
     from tailkit.records import Records as Records
+    from tailkit.runs import Run as Run
+    from tailkit.runs import open_run as open_run
+    from tailkit.runs import train as train
+    from tailkit.tails import compare as compare
 
 _HOMES = {
     "InputError": "errors",
@@ -21,6 +25,10 @@ _HOMES = {
     "boundary_degrees": "geometry",
     "check": "geometry",
     "sweep": "geometry",
+    "train": "runs",
+    "Run": "runs",
+    "open_run": "runs",
+    "compare": "tails",
 }
 __all__ = list(_HOMES)
 

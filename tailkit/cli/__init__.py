@@ -4,16 +4,17 @@ from typing import Any
 
 import click
 
-from tailkit.errors import InputError
+from tailkit.cli import runs, sample, train
+from tailkit.errors import InputError, TrainingError
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except InputError as error:
+        except (InputError, TrainingError) as error:
             click.echo(f"Error: {error}", err=True)
-            ctx.exit(2)
+            ctx.exit(2 if isinstance(error, InputError) else 1)
 
 
 @click.group(cls=_Commands, invoke_without_command=True)
@@ -31,3 +32,16 @@ def main(context: click.Context, port: int | None) -> None:
         from tailkit.paths import APP_FOLDER
 
         cli.main(["run", str(APP_FOLDER / "app.py"), *([f"--server.port={port}"] if port else [])])
+
+
+for command in (
+    train.train,
+    sample.sample,
+    runs.runs,
+    runs.resume,
+    runs.cancel,
+    runs.rename,
+    runs.delete,
+    runs.cache,
+):
+    main.add_command(command)

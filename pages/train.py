@@ -1,0 +1,12 @@
+"""Can I start it and walk away?"""
+
+import streamlit as st
+
+from tailkit.dashboard import train_form, train_queue, widgets
+
+st.header("Train a model")
+form, queue = st.columns([2, 3], gap="large")
+with form, widgets.input_errors():
+    train_form.show()
+with queue:
+    train_queue.show()

@@ -1,0 +1,1 @@
+"""Diffusion models. `settings` is the only module here that can be imported without torch."""

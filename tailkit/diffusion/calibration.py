@@ -1,0 +1,158 @@
+"""The auto model's last step: bring its tails to the training set's, as far as that set can tell.
+
+A small network gets the shape of an extreme event about right and its size only roughly. So for the values
+and for the increments at several lags, the quantiles of a trial batch are set beside the training set's.
+Their difference is smoothed by a Gaussian process whose noise is the sampling error of both, which leaves
+the model alone where the training set is too thin to contradict it. A few rounds of monotone maps then move
+the batch to those quantiles. Each later record goes through the same maps.
+"""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import Self
+
+import numpy as np
+from scipy import linalg, special
+
+from tailkit.progress import Progress, silent
+
+_SCORES = np.linspace(-5, 5, 41)
+"""The normal scores at which quantiles are matched."""
+_ROUNDS = 3
+_DAMPING = 0.75
+_FEWEST_GROUPS = 4
+_FEWEST_VALUES = 10
+_FAR = 1e6
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """Maps applied in order. Map i adds `shifts[i]`, given at `knots[i]`, to the increments at the lag
+    `targets[i, 1]` of the channel `targets[i, 0]`. A lag of 0 stands for the values themselves."""
+
+    targets: np.ndarray
+    knots: np.ndarray
+    shifts: np.ndarray
+
+    @classmethod
+    def fit(
+        cls,
+        trial: np.ndarray,
+        training: np.ndarray,
+        groups: np.ndarray,
+        lags: list[int],
+        progress: Progress = silent,
+    ) -> Self:
+        """Both sets are standardised records × samples × channels. `trial` is calibrated in place."""
+        targets = list(product(range(trial.shape[2]), lags))
+        wanted, knots, shifts = {}, [], []
+        work = len(targets) * (2 + _ROUNDS)
+        for channel, lag in targets:
+            progress(2 * len(wanted) / work, "Calibrating the tails")
+            wanted[channel, lag] = _wanted_quantiles(
+                _increments(trial[..., channel], lag), _increments(training[..., channel], lag), groups
+            )
+        for channel, lag in targets * _ROUNDS:
+            progress((2 * len(targets) + len(knots)) / work, "Calibrating the tails")
+            current = _quantiles(_increments(trial[..., channel], lag))
+            shift = (wanted[channel, lag] - current) * (_DAMPING if lag else 1)
+            # Past the last quantile, the map goes on stretching by the same factor.
+            ends = current[[0, -1]] - np.median(current)
+            stretch = shift[[0, -1]] / np.where(ends == 0, np.inf, ends)
+            far = np.array([-_FAR, _FAR])
+            knots.append(np.insert(current, [0, len(current)], current[[0, -1]] + far))
+            shifts.append(np.insert(shift, [0, len(shift)], shift[[0, -1]] + far * np.maximum(stretch, -1)))
+            _move(trial[..., channel], lag, knots[-1], shifts[-1])
+        return cls(np.array(targets * _ROUNDS), np.array(knots), np.array(shifts))
+
+    def apply(self, standard: np.ndarray) -> None:
+        """Calibrate records in place."""
+        for (channel, lag), knots, shifts in zip(self.targets, self.knots, self.shifts, strict=True):
+            _move(standard[..., channel], lag, knots, shifts)
+
+
+def calibrated_lags(length: int, tau: int) -> list[int]:
+    """Powers of two, then the values, then τ, which comes last so as to be matched best."""
+    powers = [lag for lag in (128, 64, 32, 16, 8, 4, 2, 1) if lag <= length // 4 and lag != tau]
+    return [*powers, 0, tau] if powers and tau < length else [*powers, 0]
+
+
+def _increments(values: np.ndarray, lag: int) -> np.ndarray:
+    return values[:, lag:] - values[:, :-lag] if lag else values
+
+
+def _move(values: np.ndarray, lag: int, knots: np.ndarray, shifts: np.ndarray) -> None:
+    """Change each increment by moving its two ends apart equally, which keeps the change local."""
+    change = np.interp(_increments(values, lag), knots, shifts / 2 if lag else shifts)
+    values[:, lag:] += change
+    if lag:
+        values[:, :-lag] -= change
+
+
+def _resolved_scores(count: int) -> np.ndarray:
+    """`_SCORES`, held at the last level that `count` values can resolve."""
+    limit = max(-special.ndtri(min(_FEWEST_VALUES / count, 0.25)), 0)
+    return np.clip(_SCORES, -limit, limit)
+
+
+def _quantiles(values: np.ndarray) -> np.ndarray:
+    ordered = np.sort(values.astype(np.float32), axis=None)
+    return ordered[(special.ndtr(_resolved_scores(values.size)) * values.size).astype(int)].astype(np.float64)
+
+
+def _wanted_quantiles(trial: np.ndarray, training: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """The trial batch's quantiles, corrected by what the training set can show."""
+    have, seen = _quantiles(trial), _quantiles(training)
+    centre = seen[len(seen) // 2]
+    scale = np.mean(np.abs(training - centre)) or 1.0
+    have_log, seen_log = np.arcsinh((have - centre) / scale), np.arcsinh((seen - centre) / scale)
+
+    training_noise, supported = _score_covariance(training, groups, seen)
+    trial_noise, resolved = _score_covariance(trial, np.arange(len(trial)), have)
+    used = supported & resolved
+    if used.sum() < 3:
+        return have
+    slope = np.gradient(have_log + seen_log, _SCORES)[used] / 2
+    noise = (training_noise + trial_noise)[np.ix_(used, used)] * np.outer(slope, slope)
+    correction = _smoothed((seen_log - have_log)[used], _SCORES[used], noise, _resolved_scores(trial.size))
+    return centre + scale * np.sinh(np.maximum.accumulate(have_log + correction))
+
+
+def _score_covariance(
+    values: np.ndarray, groups: np.ndarray, quantiles: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The sampling covariance of the normal scores at these quantiles, and which are well supported."""
+    _, group = np.unique(groups, return_inverse=True)
+    ordered = np.sort(values.astype(np.float32), axis=1)
+    edges = quantiles.astype(np.float32)
+    below = np.array([np.searchsorted(row, edges[_SCORES < 0], "right") for row in ordered])
+    above = ordered.shape[1] - np.array([np.searchsorted(row, edges[_SCORES >= 0]) for row in ordered])
+    beyond = np.zeros((group.max() + 1, len(edges)))
+    np.add.at(beyond, group, np.hstack([below, above]))
+    expected = np.outer(np.bincount(group) / len(group), beyond.sum(axis=0))
+    density = np.exp(-(_SCORES**2) / 2) / np.sqrt(2 * np.pi)
+    # With tied values more lies beyond a quantile than its level says, so errors are taken as relative.
+    relative = (beyond - expected) / beyond.sum(axis=0) * special.ndtr(-np.abs(_SCORES))
+    errors = relative / density * np.where(_SCORES < 0, -1, 1)
+    enough = np.count_nonzero(beyond, axis=0) >= min(_FEWEST_GROUPS, len(beyond))
+    return errors.T @ errors, enough & (_resolved_scores(values.size) == _SCORES)
+
+
+def _smoothed(gaps: np.ndarray, scores: np.ndarray, noise: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """The posterior mean at the scores `wanted`, under the Matérn prior that explains the gaps best."""
+
+    def matern(first: np.ndarray, reach: float) -> np.ndarray:
+        distance = np.sqrt(3) * np.abs(first[:, None] - scores) / reach
+        return (1 + distance) * np.exp(-distance)
+
+    # An estimated covariance is too sure of the directions that the sample happened to miss.
+    noise = noise + np.diag(0.1 * np.diag(noise) + 1e-8)
+    best, correction = np.inf, np.zeros(len(wanted))
+    for size, reach, roughness in product((0, *np.geomspace(0.01, 3, 8)), (2, 6), (0, 0.03, 0.15)):
+        covariance = size**2 * matern(scores, reach) + noise + roughness**2 * np.eye(len(scores))
+        factor = linalg.cho_factor(covariance)
+        weights = linalg.cho_solve(factor, gaps)
+        surprise = gaps @ weights + 2 * np.log(np.diag(factor[0])).sum()
+        if surprise < best:
+            best, correction = surprise, size**2 * matern(wanted, reach) @ weights
+    return correction
