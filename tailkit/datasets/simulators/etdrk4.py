@@ -16,7 +16,7 @@ from scipy import fft
 from tailkit.errors import InputError
 from tailkit.progress import Progress, silent
 
-MAX_HALVINGS = 14
+MAX_HALVINGS = 18
 _TICKS = 2**MAX_HALVINGS
 """Time is counted in whole ticks, this many to a step, so that halved steps add up exactly."""
 

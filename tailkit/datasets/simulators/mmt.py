@@ -10,6 +10,7 @@ from scipy import fft
 
 from tailkit.cache import Arrays
 from tailkit.datasets.simulators.base import Chunk, Role
+from tailkit.datasets.simulators.checks import Curve, standard_error
 from tailkit.datasets.simulators.solved import Solved
 from tailkit.progress import Progress, silent
 from tailkit.records import Records
@@ -34,16 +35,15 @@ class History:
     Attributes:
         height: the first solution's |u| as `times` × places, each the largest in its stretch of x.
         snapshots: the times at which that solution's records were taken.
-        wave_correlation: ⟨ū(t₀)u(t₀ + lag)⟩ over x, normalised, as solutions × `lags`, with t₀ = 100.
-        height_correlation: the same for |u| less its mean.
+        wave_correlation: the size of ⟨ū(100)·u(100 + lag)⟩ over x and the solutions, normalised.
+        height_correlation: the same for |u| less its mean, with its sign.
     """
 
     times: np.ndarray
     height: np.ndarray
     snapshots: np.ndarray
-    lags: np.ndarray
-    wave_correlation: np.ndarray
-    height_correlation: np.ndarray
+    wave_correlation: Curve
+    height_correlation: Curve
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class MMT(Solved):
     step: float
 
     activity = "Solving the MMT equation"
-    quantum = 3e-4
+    quantum, rounding_error = 3e-4, "0.003"
 
     @property
     def width(self) -> int:
@@ -104,16 +104,22 @@ class MMT(Solved):
     def records(self, chunk: Chunk, progress: Progress) -> Records:
         arrays = self.arrays(chunk, progress)
         heights = np.abs(field(arrays["values"].view(np.complex64)))
-        notes = ("This stored sample is rounded, which moves |u| by about 0.003.",) * ("quantum" in arrays)
+        notes = self.rounding_notes(arrays)
         return Records(heights, groups=np.arange(len(heights)) // SNAPSHOTS, notes=notes)
 
     def history_key(self, seed: int) -> list[Any]:
         return [*self.key(Chunk("training", seed, 0)), "history"]
 
     def history(self, seed: int, progress: Progress = silent) -> History:
-        arrays = dict(self.result(self.history_key(seed), lambda: self._follow(seed, progress)))
-        arrays.pop("quantum", None)
-        return History(height=arrays.pop("values"), **arrays)
+        arrays = self.result(self.history_key(seed), lambda: self._follow(seed, progress))
+        lags, waves, heights = arrays["lags"], arrays["wave_correlation"], arrays["height_correlation"]
+        return History(
+            arrays["times"],
+            arrays["values"],
+            arrays["snapshots"],
+            Curve(lags, np.abs(waves.mean(axis=0)), standard_error(waves)),
+            Curve(lags, heights.mean(axis=0), standard_error(heights)),
+        )
 
     def _follow(self, seed: int, progress: Progress) -> Arrays:
         modes, snapshots = self.start(Chunk("training", seed, 0))
@@ -133,7 +139,8 @@ class MMT(Solved):
 
     def to_store(self, chunks: Sequence[Chunk], progress: Progress) -> Iterator[tuple[list[Any], Arrays]]:
         yield from super().to_store(chunks, progress)
-        yield self.history_key(chunks[0].seed), self._follow(chunks[0].seed, progress)
+        if chunks[0].role == "training":
+            yield self.history_key(chunks[0].seed), self._follow(chunks[0].seed, silent)
 
 
 def field(modes: np.ndarray) -> np.ndarray:

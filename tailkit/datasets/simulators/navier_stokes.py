@@ -51,7 +51,9 @@ class Box:
         self.grid, self.backend, self.precision = grid, backend or Backend(), precision
         self.highest = (grid - 1) // 3
         signed = np.r_[: self.highest + 1, -self.highest : 0]
-        k = np.array(np.meshgrid(signed, signed, signed[: self.highest + 1], indexing="ij"), precision)
+        k: np.ndarray = np.array(
+            np.meshgrid(signed, signed, signed[: self.highest + 1], indexing="ij"), precision
+        )
         squared = (k**2).sum(axis=0)
         put = self.backend.put
         self.ik, self.k_squared = put(1j * k), put(squared)

@@ -14,7 +14,7 @@ from tailkit import cache
 from tailkit.cache import Arrays
 from tailkit.datasets.simulators import stored
 from tailkit.datasets.simulators.base import Chunk, Simulator
-from tailkit.progress import Progress
+from tailkit.progress import Progress, silent
 
 _REPORT_SECONDS = 0.2
 
@@ -23,6 +23,8 @@ class Solved(Simulator):
     activity: ClassVar[str]
     quantum: ClassVar[float]
     """What the stored coefficients are rounded to."""
+    rounding_error: ClassVar[str]
+    """What that does to a value, as the command that stores them measures it."""
 
     @abstractmethod
     def simulate(self, chunk: Chunk, progress: Progress) -> Arrays:
@@ -50,13 +52,22 @@ class Solved(Simulator):
         arrays = stored.read(key)
         return {**arrays, "values": self.from_coefficients(arrays["values"])}
 
+    def rounding_notes(self, arrays: Arrays) -> tuple[str, ...]:
+        if "quantum" not in arrays:
+            return ()
+        return (
+            f"This stored sample is rounded, which moves a value by about {self.rounding_error} "
+            "and the tail of Δτ by under 1 %.",
+        )
+
     def arrays(self, chunk: Chunk, progress: Progress) -> Arrays:
         return self.result(self.key(chunk), lambda: self.simulate(chunk, progress))
 
     def to_store(self, chunks: Sequence[Chunk], progress: Progress) -> Iterator[tuple[list[Any], Arrays]]:
-        """The unrounded results that ship for these chunks."""
+        """The results that ship for these chunks, before rounding. The present archive must be gone."""
+        self.prepare(chunks, progress)
         for chunk in chunks:
-            arrays = cache.cached(self.key(chunk), lambda chunk=chunk: self.simulate(chunk, progress))  # type: ignore[misc]
+            arrays = self.arrays(chunk, silent)
             yield self.key(chunk), {**arrays, "values": self.to_coefficients(arrays["values"])}
 
     def _missing(self, chunks: Sequence[Chunk]) -> list[Chunk]:

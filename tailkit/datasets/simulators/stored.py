@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from functools import cache as remembered
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -20,17 +20,15 @@ def _place(key: list[Any]) -> tuple[Path, str]:
     return FOLDER / f"{key[0].lower()}.npz", xxhash.xxh3_64_hexdigest(json.dumps(key).encode()) + "/"
 
 
-@remembered
+@lru_cache
 def _members(archive: Path) -> list[str]:
-    if not archive.exists():
-        return []
     with np.load(archive) as arrays:
         return arrays.files
 
 
 def contains(key: list[Any]) -> bool:
     archive, prefix = _place(key)
-    return prefix + "values" in _members(archive)
+    return archive.exists() and prefix + "values" in _members(archive)
 
 
 def read(key: list[Any]) -> dict[str, np.ndarray]:
@@ -40,8 +38,13 @@ def read(key: list[Any]) -> dict[str, np.ndarray]:
     return {**arrays, "values": unpack(arrays["values"], float(arrays["quantum"]))}
 
 
+def remove(key: list[Any]) -> None:
+    """Delete the archive of the simulator that made this result."""
+    _place(key)[0].unlink(missing_ok=True)
+
+
 def write(results: Iterable[tuple[list[Any], Arrays]], quantum: float) -> Path:
-    """Replace one simulator's archive. Each result's "values" are rounded to multiples of `quantum`."""
+    """Write one simulator's archive. Each result's "values" are rounded to multiples of `quantum`."""
     members: dict[str, Any] = {}
     for key, arrays in results:
         archive, prefix = _place(key)

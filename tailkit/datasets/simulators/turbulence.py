@@ -7,6 +7,7 @@ dissipation, and so in their tails, by more than a model's error that one would 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy import fft
@@ -65,7 +66,7 @@ class Turbulence(Solved):
     device: str
 
     activity = "Simulating turbulence"
-    quantum = 0.02
+    quantum, rounding_error = 0.02, "0.004 uη"
 
     @property
     def width(self) -> int:
@@ -85,7 +86,7 @@ class Turbulence(Solved):
         # A flow of the thesis's size holds 1.2 GB while it is being cached.
         return min(super().workers(), 4) if self.device == "cpu" else 1
 
-    def key(self, chunk: Chunk) -> list:
+    def key(self, chunk: Chunk) -> list[Any]:
         # The same tracers serve as records of one component and of three.
         return super(Turbulence, replace(self, components=3)).key(chunk)
 
@@ -123,14 +124,10 @@ class Turbulence(Solved):
         with fft.set_workers(Solved.workers(self)):
             velocities, means = self.follow(replace(chunk, role="training").generator(), progress)
         training, reference = np.split(velocities, [3 * self.tracers])
-        results: dict[Role, Arrays] = {
-            "training": {"values": training, "means": means},
-            "reference": {"values": reference, "means": means},
-        }
-        for role, arrays in results.items():
-            if role != chunk.role:
-                cache.cached(self.key(replace(chunk, role=role)), lambda arrays=arrays: arrays)  # type: ignore[misc]
-        return results[chunk.role]
+        wanted, other = (training, reference) if chunk.role == "training" else (reference, training)
+        sibling = replace(chunk, role="reference" if chunk.role == "training" else "training")
+        cache.cached(self.key(sibling), lambda: {"values": other, "means": means})
+        return {"values": wanted, "means": means}
 
     def follow(self, random: np.random.Generator, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
         """Run one flow. Returns (particles · 3) × samples in units of uη, and the mean energy and ε."""
@@ -173,8 +170,7 @@ class Turbulence(Solved):
         notes = (
             "The reference is other tracers in the same flow.",
             "The Reynolds number is far below that of published databases, so the tails are lighter.",
-            *("This stored sample is rounded, which moves a velocity by about 0.003 uη.",)
-            * ("quantum" in arrays),
+            *self.rounding_notes(arrays),
         )
         if self.components == 3:
             return Records(np.ascontiguousarray(velocities.transpose(0, 2, 1)), notes=notes)
