@@ -7,6 +7,7 @@ Viscosity is integrated exactly, and the rest by third-order Adams–Bashforth s
 The code uses only what NumPy and torch share, and so runs on either.
 """
 
+import itertools
 import math
 from dataclasses import dataclass
 from types import ModuleType
@@ -60,20 +61,28 @@ class Box:
         self._ik_over_squared = put(1j * k / np.maximum(squared, 1))
         self._multiplicity = put(np.where(k[2] > 0, 2, 1).astype(precision))
         self._spline_filter = put(np.prod(3 / (2 + np.cos(2 * np.pi / grid * k)), axis=0))
-        self._padded = put(np.zeros((3, grid, grid, grid // 2 + 1), np.result_type(precision, 1j)))
-        low, negative = slice(self.highest + 1), slice(-self.highest, None)
-        self._corners = [(..., x, y, low) for x in (low, negative) for y in (low, negative)]
+        self._low, self._negative = slice(self.highest + 1), slice(-self.highest, None)
+        low, both = self.highest + 1, len(signed)
+        self._padded = [
+            put(np.zeros((3, grid, *shape), np.result_type(precision, 1j)))
+            for shape in ((both, low), (grid, low), (grid, grid // 2 + 1))
+        ]
 
     def to_grid(self, modes: Array) -> Array:
-        for corner in self._corners:
-            self._padded[corner] = modes[corner]
-        return self.backend.fft.irfftn(self._padded, (self.grid,) * 3, (1, 2, 3), "forward")
+        """One axis at a time, so that no transform runs along a line of zeros. For one thread at a time."""
+        fft = self.backend.fft
+        for axis, padded in zip((1, 2), self._padded, strict=False):
+            for half in (self._low, self._negative):
+                padded.swapaxes(0, axis)[half] = modes.swapaxes(0, axis)[half]
+            modes = fft.ifft(padded, None, axis, "forward")
+        self._padded[2][..., self._low] = modes
+        return fft.irfft(self._padded[2], self.grid, 3, "forward")
 
     def to_modes(self, field: Array) -> Array:
         everything = self.backend.fft.rfftn(field, None, (1, 2, 3), "forward")
         modes = self.backend.arrays.empty_like(self.ik)
-        for corner in self._corners:
-            modes[corner] = everything[corner]
+        for x, y in itertools.product((self._low, self._negative), repeat=2):
+            modes[:, x, y] = everything[:, x, y, self._low]
         return modes
 
     def cross(self, a: Array, b: Array) -> Array:

@@ -6,6 +6,7 @@ dissipation, and so in their tails, by more than a model's error that one would 
 
 import math
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -147,15 +148,24 @@ class Turbulence(Solved):
             advance(sample)
         # A child stream leaves the flow the same for any number of tracers.
         positions = 2 * np.pi * random.spawn(1)[0].random((self.tracers + self.reference_tracers, 3))
-        tracers = Tracers(positions, box.spline(flow.modes), interval)
+        tracer_box = Box(self.grid, box.backend)
+        tracers = Tracers(positions, tracer_box.spline(flow.modes), interval)
         velocities, budget = np.empty((positions.size, SAMPLES), np.float32), []
-        for sample in range(-_LEAD_IN, SAMPLES):
-            advance(sample)
-            tracers.advance(box.spline(flow.modes))
+
+        def track(sample: int, modes: np.ndarray) -> None:
+            tracers.advance(tracer_box.spline(modes))
             if sample >= 0:
                 velocities[:, sample] = tracers.velocities.ravel() / self.viscosity**0.25
-            if sample >= 0 and sample % 10 == 0:
-                budget.append((flow.energy(), flow.dissipation()))
+
+        # The tracers do not act on the flow, so they follow one sample behind it on another core.
+        with ThreadPoolExecutor(1) as behind:
+            advance(-_LEAD_IN)
+            for sample in range(-_LEAD_IN, SAMPLES):
+                tracking = behind.submit(track, sample, flow.modes)
+                if sample >= 0 and sample % 10 == 0:
+                    budget.append((flow.energy(), flow.dissipation()))
+                advance(sample + 1)
+                tracking.result()
         return velocities, np.mean(budget, axis=0)
 
     def to_coefficients(self, values: np.ndarray) -> np.ndarray:
