@@ -141,6 +141,7 @@ def further_cases() -> Iterator[Case]:
             "Pulses, the narrowest extreme": pulses,
             "Gaussian cloud in 2-D, by norm": lambda r: by_norm(r.standard_normal((2000, 2))),
             "Ball in 8-D, extremes on the surface": lambda r: ball(r, 8, lambda inner: inner**8),
+            "Ball in 30-D, extremes on the surface": lambda r: ball(r, 30, lambda inner: inner**8),
         },
         "not boundary": {
             "White noise, 16 samples": lambda r: r.standard_normal((2000, 16)),
@@ -156,6 +157,9 @@ def further_cases() -> Iterator[Case]:
             "Student-t noise, 5 degrees": lambda r: r.standard_t(5, (2000, 256)),
             "Volatility with a memory of 5 samples": lambda r: (
                 r.standard_normal((2000, 512)) * np.exp(0.5 * autoregression(r, (2000, 512), 5))
+            ),
+            "Sine waves of one amplitude, with spikes": lambda r: (
+                np.sin(9 * ramp + r.uniform(0, 2 * np.pi, (2000, 1))) + 2 * (r.random((2000, 256)) < 2e-4)
             ),
             "Bursts in one of three channels": lambda r: np.dstack(
                 [bursts(r), autoregression(r, (2000, 512, 2), 30)]

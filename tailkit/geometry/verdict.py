@@ -10,6 +10,8 @@ type Verdict = Literal["interior", "boundary", "undecided"]
 FEWEST_EXTREMES = 10
 FEWEST_EVENTS = 5
 HIGH_SHARE, LOW_SHARE = 0.7, 0.4
+LEEWAY = 0.1
+"""How far the radial share's interval may reach back across either of those."""
 HIGH_RANK, PLAIN_RANK = 0.85, 0.75
 
 
@@ -26,29 +28,34 @@ def decide(evidence: Evidence | None, signals: bool) -> tuple[Verdict, str]:
             f"The {evidence.extremes} extreme records are worth only about {evidence.events:.0f} independent "
             f"ones, and a verdict needs {FEWEST_EVENTS}."
         )
-    if reason := _far_out(evidence, signals) or _on_edge(evidence):
+    if reason := _scaled_up(evidence) or _on_edge(evidence) or (not signals and _outermost(evidence)):
         return "boundary", reason
     if reason := (_radial_doubt(evidence) if signals else _thin_doubt(evidence)) or _brim_doubt(evidence):
         return "undecided", reason
-    inside = f"{evidence.surrounded:.0%} of the extremes lie well inside the set at an admissible δ"
+    inside = f"at an admissible δ, {evidence.surrounded:.0%} of them are interior and not isolated"
     if evidence.radial is None:
-        return "interior", f"{inside}, and none of the local δ puts them near an edge."
+        return "interior", f"No local δ puts the extremes near an edge, and {inside}."
     return "interior", (
-        f"{inside}, and distance from the centre explains little of their size "
-        f"(radial share {evidence.radial.share:z.2f})."
+        "Distance from the centre explains little of the extremes' size "
+        f"(radial share {evidence.radial.share:z.2f}), and {inside}."
     )
 
 
-def _far_out(evidence: Evidence, signals: bool) -> str | None:
-    if not signals and evidence.correlation > 0.9 and evidence.outer_rank > 0.95 and evidence.edge is None:
-        return (
-            f"Severity follows the distance from the centre (rank correlation {evidence.correlation:.2f}), "
-            "and the extremes are the outermost records."
-        )
+def _outermost(evidence: Evidence) -> str | None:
+    if evidence.correlation <= 0.9 or evidence.outer_rank <= 0.9:
+        return None
+    return (
+        f"Severity follows the distance from the centre (rank correlation {evidence.correlation:.2f}), "
+        "and the extremes are the outermost records."
+    )
+
+
+def _scaled_up(evidence: Evidence) -> str | None:
     radial, gaussian = evidence.radial, evidence.gaussian
     if radial is None or gaussian is None or evidence.outer_rank < HIGH_RANK:
         return None
-    if radial.share > HIGH_SHARE and radial.share - gaussian.share > _chance(evidence):
+    high = radial.share > HIGH_SHARE and radial.interval[0] > HIGH_SHARE - LEEWAY
+    if high and radial.share - gaussian.share > _chance(evidence):
         return (
             "The extremes are extreme because the whole record is far from the centre: "
             f"the radial share is {radial.share:.2f}, against {gaussian.share:z.2f} for Gaussian records."
@@ -60,6 +67,9 @@ def _on_edge(evidence: Evidence) -> str | None:
     edge = evidence.edge
     if edge is None or edge.rank < HIGH_RANK or edge.interior_high >= edge.base_rate or _gaussian(evidence):
         return None
+    # A faint spike lifts a record off a thin set, such as a ring of sine waves, and that alone raises its B.
+    if evidence.radial is not None and evidence.radial.share < LOW_SHARE:
+        return None
     return (
         f"The extremes lie at the edge of the set: over the admissible δ, {edge.interior_share:.0%} of them "
         f"are interior, against {edge.base_rate:.0%} of all records."
@@ -70,7 +80,7 @@ def _radial_doubt(evidence: Evidence) -> str | None:
     radial, rough = evidence.radial, evidence.rough
     if radial is None:
         return "Nearly all the ordinary records are flat, so there is nothing to set the extremes against."
-    if radial.share >= LOW_SHARE or radial.interval[1] >= 0.5:
+    if radial.share >= LOW_SHARE or radial.interval[1] >= LOW_SHARE + LEEWAY:
         if _gaussian(evidence):
             return (
                 f"The extremes lie outwards (radial share {radial.share:.2f}), but no more than those of "
@@ -90,8 +100,8 @@ def _radial_doubt(evidence: Evidence) -> str | None:
 
 
 def _thin_doubt(evidence: Evidence) -> str | None:
-    if evidence.density is not None and evidence.density < 0.6:
-        return "The extremes lie where the set is thin, but BRIM finds no edge there."
+    if evidence.outer_rank > PLAIN_RANK or (evidence.density is not None and evidence.density < 0.6):
+        return "The extremes lie far out or where the set is thin, but BRIM finds no clear edge there."
     return None
 
 
@@ -104,7 +114,7 @@ def _brim_doubt(evidence: Evidence) -> str | None:
             "to judge, which is not clearly most of them."
         )
     if evidence.peak_rank > PLAIN_RANK:
-        return "At some δ the extremes have high boundary degrees, but not across the admissible range."
+        return "At some δ the extremes have high boundary degrees, but the other tests do not bear that out."
     return None
 
 
