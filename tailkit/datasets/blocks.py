@@ -22,11 +22,12 @@ def blocks(windows: np.ndarray, positions: np.ndarray, overlapping: bool) -> tup
     span = length * (4 if overlapping else 1)
     while span > length and np.ptp(positions) < 5 * span:
         span //= 2
-    counts = _large_steps(windows)
+    # The first part of a very long series is evidence enough.
+    counts = _large_steps(windows[: max(16 * _AMPLE_BLOCKS, 2**19 // windows[0].size)])
     excess = counts - counts.mean()
     by_span: dict[int, np.ndarray] = {}
     while not by_span or len(next(reversed(by_span.values()))) >= 2 * FEWEST_BLOCKS:
-        block = positions // span
+        block = positions[: len(counts)] // span
         by_span[span] = np.bincount(block, excess)[np.bincount(block) > 0]
         span *= 2
     most = len(next(iter(by_span.values())))
@@ -34,11 +35,12 @@ def blocks(windows: np.ndarray, positions: np.ndarray, overlapping: bool) -> tup
     errors = {span: np.linalg.norm(np.diff(by_span[span])) for span in affordable}
     span = next(span for span in errors if errors[span] >= 0.9 * max(errors.values()))
 
-    note = f"Splits and error bars use {counted(len(by_span[span]), 'block')} of {span:,} samples."
+    block = np.unique(positions // span, return_inverse=True)[1]
+    note = f"Splits and error bars use {counted(block.max() + 1, 'block')} of {span:,} samples."
     used, widest = np.linalg.norm(by_span[span]), max(map(np.linalg.norm, by_span.values()))
     if widest > 1.4 * used > 0:
         note += f" The series drifts, so errors for another period may be {widest / used:.1f} times as wide."
-    return np.unique(positions // span, return_inverse=True)[1], note
+    return block, note
 
 
 def _large_steps(windows: np.ndarray) -> np.ndarray:
@@ -46,7 +48,7 @@ def _large_steps(windows: np.ndarray) -> np.ndarray:
     if windows.shape[1] < 2:
         return np.zeros(len(windows))
     with np.errstate(over="ignore"):
-        sample = np.abs(np.diff(windows[:: windows.size // 2**18 | 1], axis=1))
+        sample = np.abs(np.diff(windows[:: windows.size // 2**16 | 1], axis=1))
         large = np.quantile(sample, 0.99, method="lower")
         found = (np.abs(np.diff(windows[rows], axis=1)) > large for rows in batch_slices(windows))
         return np.concatenate([np.count_nonzero(each.reshape(len(each), -1), axis=1) for each in found])

@@ -18,7 +18,7 @@ def burst_length(series: np.ndarray) -> int:
     counts = [count for count in range(3, min(_MOST, size // _SHORTEST) + 1) if size % count == 0]
     if not counts:
         return 0
-    usual = np.sort(_misfit(series, np.arange(2, size - 1, size // 100_000 | 1)))
+    usual = np.sort(_misfit(series, np.arange(2, size - 1, size // 20_000 | 1)))
     surprise = {}
     for count in counts:
         joins = _misfit(series, np.arange(1, count) * (size // count))

@@ -62,7 +62,7 @@ def open_dataset(source: Source, progress: Progress = silent) -> Dataset:
 
         signal = readers.read(source, part(progress, 0, 0.8))
         progress(0.8, "Cutting records")
-        records = replace(cut(signal, source), origin=Path(source.name).name)
+        records = cut(signal, source, origin=Path(source.name).name)
         suggested = Observable()
     if suggested.lagged and suggested.tau >= records.length:
         suggested = Observable(suggested.kind if records.length > 1 else "value", 1)

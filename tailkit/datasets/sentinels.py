@@ -17,7 +17,7 @@ _USUAL_MARKERS = re.compile(
     r"-?(99+(\.9+)?|9\.9+|999+[08]|999\.25|888+|777+|[67]999|3276[678]|6553[45]|2\.147484e\+09)"
     r"|-9|-1|255|-12[78]|-?(1|9\.9+\d*|3\.402823|1\.701412?|1\.797693)e\+([1-9]\d+)"
 )
-_SAMPLE = 2**17
+_SAMPLE, _BLOCK = 2**17, 2**12
 _NEIGHBOURS = 10
 # A marker may have passed through float32 or a scale factor.
 _TOLERANCE = 1e-7
@@ -25,25 +25,32 @@ _TOLERANCE = 1e-7
 
 def masked(values: np.ndarray, source: Source) -> tuple[np.ndarray, np.ndarray | None, list[str]]:
     """The values with NaN for the declared markers, where they are missing (None if nowhere), and notes."""
-    notes = []
-    absent = ~np.isfinite(values)
-    if absent.any():
-        notes.append(f"Empty or not finite: {_where(absent)}.")
-    for marker in source.missing:
-        if isinstance(marker, float):
-            found = _equal(values, marker)
-            absent |= found
+    markers = [marker for marker in source.missing if isinstance(marker, float)]
+    notes, absent, present = [], None, values.ravel(order="K")
+    lows, highs = _block_ranges(present)
+    if markers or not np.isfinite([lows, highs]).all():
+        absent = ~np.isfinite(values)
+        notes += [f"Empty or not finite: {_where(absent)}."] if absent.any() else []
+        for marker in markers:
+            absent |= (found := _equal(values, marker))
             notes.append(f"Marked missing by {marker:.9g}: {_where(found)}.")
-    if absent.all():
-        raise InputError(f"The data holds no number: all its {counted(values.size, 'value')} are missing.")
-    any_absent = bool(absent.any())
-    present = values[~absent] if any_absent else values.ravel()
-    if (lowest := present.min()) == present.max():
-        raise InputError(f"The data is constant: every value is {lowest:.9g}. Choose a signal that varies.")
-    if any_absent:
-        values = np.where(absent, np.nan, values)
-    _ask_about_suspects(values, present, source)
-    return values, absent if any_absent else None, notes
+        if absent.all():
+            raise InputError(
+                f"The data holds no number: all its {counted(values.size, 'value')} are missing."
+            )
+        if markers or np.isinf(values[absent]).any():
+            values = np.where(absent, np.nan, values)
+        present = values[~absent]
+        lows, highs = _block_ranges(present)
+    if lows.min() == highs.max():
+        raise InputError(f"The data is constant: every value is {lows[0]:.9g}. Choose a signal that varies.")
+    _ask_about_suspects(values, _levels(present, lows, highs), source)
+    return values, absent if len(present) < values.size else None, notes
+
+
+def _block_ranges(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    firsts = np.arange(0, len(values), _BLOCK)
+    return np.minimum.reduceat(values, firsts), np.maximum.reduceat(values, firsts)
 
 
 def _equal(values: np.ndarray, marker: float) -> np.ndarray:
@@ -59,9 +66,9 @@ def _where(found: np.ndarray) -> str:
     return f"{counted(count, 'value')}, {'the first ' if count > 1 else ''}at {place}"
 
 
-def _ask_about_suspects(values: np.ndarray, present: np.ndarray, source: Source) -> None:
+def _ask_about_suspects(values: np.ndarray, levels: np.ndarray, source: Source) -> None:
     with np.errstate(over="ignore"):
-        for value, reason in _suspects(values, present):
+        for value, reason in _suspects(values, levels):
             if _equal(np.array(source.real), value).any():
                 continue
             text = f"{value:.7g}" if _looks_like_marker(value) else f"{value:.9g}"
@@ -81,8 +88,7 @@ def _looks_like_marker(value: float) -> bool:
     return bool(_USUAL_MARKERS.fullmatch(f"{value:.7g}"))
 
 
-def _suspects(values: np.ndarray, present: np.ndarray) -> Iterator[tuple[float, str]]:
-    levels = _levels(present)
+def _suspects(values: np.ndarray, levels: np.ndarray) -> Iterator[tuple[float, str]]:
     for sign in (1, -1):
         inwards = (sign * levels)[::-sign]
         # One marker can hide behind another, as 999 does behind 9999.
@@ -104,13 +110,18 @@ def _suspects(values: np.ndarray, present: np.ndarray) -> Iterator[tuple[float, 
             yield value, "keeps appearing as a spike, unlike the values near it"
 
 
-def _levels(present: np.ndarray) -> np.ndarray:
+def _levels(present: np.ndarray, lows: np.ndarray, highs: np.ndarray) -> np.ndarray:
     """The sorted distinct values: all those at either end, and a sample of those between."""
-    levels = np.unique(present[:: len(present) // _SAMPLE | 1])
-    if len(present) >= 2 * _SAMPLE:
-        depth = min(2 * _NEIGHBOURS, len(levels) - 1)
-        levels = np.union1d(levels, present[(present < levels[depth]) | (present > levels[-1 - depth])])
-    return levels.astype(np.float64)
+    if len(present) < 2 * _SAMPLE:
+        return np.unique(present).astype(np.float64)
+    levels = np.unique(np.concatenate([lows, highs, present[:: len(present) // _BLOCK | 1]]))
+    depth = min(2 * _NEIGHBOURS, len(levels) - 1)
+    low, high = levels[depth], levels[-1 - depth]
+    outer = (
+        present[first : first + _BLOCK] for first in _BLOCK * np.flatnonzero((lows < low) | (highs > high))
+    )
+    ends = [block[(block < low) | (block > high)] for block in outer]
+    return np.unique(np.concatenate([levels, *ends])).astype(np.float64)
 
 
 def _recurs(values: np.ndarray, value: float) -> bool:
@@ -124,13 +135,10 @@ def _recurs(values: np.ndarray, value: float) -> bool:
 def _stretches(values: np.ndarray) -> np.ndarray:
     """Evenly spread runs of consecutive samples, one in each row, of bounded size in all."""
     if values.ndim == 1:
-        length = min(len(values), 4096)
         values = (
-            values[: len(values) // length * length].reshape(-1, length)
-            if len(values) > 4 * _SAMPLE
-            else values[None]
+            values[None] if len(values) < _SAMPLE else values[: len(values) // 1024 * 1024].reshape(-1, 1024)
         )
-    values = values[:: values.size // (2 * _SAMPLE) | 1, : 4 * _SAMPLE]
+    values = values[:: values.size // _SAMPLE | 1, : 2 * _SAMPLE]
     return np.moveaxis(values, 1, -1).reshape(-1, values.shape[1]).astype(np.float64)
 
 
@@ -148,8 +156,10 @@ def _spike_candidates(stretches: np.ndarray, levels: np.ndarray) -> list[float]:
 def _is_jumped_to(stretches: np.ndarray, value: float) -> bool:
     """Whether the signal leaps to and from this value, while it walks through the values nearest to it."""
     before, after = stretches[:, :-1].ravel(), stretches[:, 1:].ravel()
-    steps = np.abs(after - before)
     touching = (before == value) | (after == value)
+    if np.count_nonzero(touching) < 6:
+        return False
+    steps = np.abs(after - before)
     leaps = steps[touching & (steps > 0)]
     others = ~touching & (steps > 0)
     if len(leaps) < 6 or np.count_nonzero(others) < 50:

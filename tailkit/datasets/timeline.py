@@ -9,6 +9,7 @@ from tailkit.datasets.signal import Clock, Question, counted
 DAY = 86_400.0
 LONGEST_HOLIDAY = 4
 """Working days on end that a market may be closed without making a gap."""
+_BATCH = 2**16
 _UNITS = {"days": DAY, "h": 3600.0, "min": 60.0, "s": 1.0}
 
 
@@ -23,6 +24,7 @@ class Timeline:
     notes: tuple[str, ...] = ()
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def timeline(clock: Clock | None, labels: np.ndarray | None) -> Timeline:
     """Each group's samples in turn, in time order, broken between groups and at every uneven step."""
     by_group = slice(None) if labels is None else np.argsort(labels, kind="stable")
@@ -30,64 +32,92 @@ def timeline(clock: Clock | None, labels: np.ndarray | None) -> Timeline:
     if clock is None or len(clock.times) - len(joins) < 3:
         return Timeline(by_group, joins + 1)
 
-    order, steps, notes = _time_order(clock, labels, by_group, joins)
-    sample = steps[:: len(steps) // 100_000 | 1]
-    if not (sample > 0).any():
+    order = by_group
+    notes: list[str] = []
+    steps = _Steps.of(clock.times[order], joins)
+    if backward := np.count_nonzero(steps.sizes < 0):
+        order, steps, notes = _in_time_order(clock.times, labels, joins, backward, (order, steps, notes))
+    if not steps.usual > 0:
         raise _uneven(clock, "does not advance")
-    usual = float(np.quantile(sample[sample > 0], 0.5, method="lower"))
-    # Months, and the days on which clocks change, differ from the usual step by less than this.
-    odd = np.flatnonzero(~((steps > 0.6 * usual) & (steps < 1.4 * usual)))
-    odd = np.setdiff1d(odd, joins, assume_unique=True)
-    spacing, unit = _spacing(sample, usual, clock)
+    odd, sizes, (spacing, unit) = steps.odd, steps.sizes, _spacing(steps.mean, clock)
     day = DAY if clock.dated else 1.0
-    if (
-        abs(usual / day - 1) < 1e-5
-        and len(odd)
-        and (closed := _closures(clock.times[order] / day, odd)).any()
-    ):
-        odd, spacing, unit = odd[~closed], 1.0, "trading days"
-        notes.append("The dates follow a trading calendar, so weekends and holidays are not gaps.")
+    if abs(steps.usual / day - 1) < 1e-5 and len(odd):
+        closed = _closures(clock.times[order] / day, odd)
+        if closed.any():
+            odd, sizes, spacing, unit = odd[~closed], sizes[~closed], 1.0, "trading days"
+            notes.append("The dates follow a trading calendar, so weekends and holidays are not gaps.")
 
-    if len(odd) > len(steps) / 5:
-        repeats = np.count_nonzero(steps[odd] == 0) > len(odd) / 2
-        fault = "repeats its times" if repeats else "is not evenly spaced"
-        raise _uneven(clock, f"{fault} ({len(odd):,} of its {len(steps):,} steps)")
-    kinds = {"gap": steps[odd] > usual, "repeated, early or backward time": steps[odd] < usual}
-    kinds["step with no readable time"] = np.isnan(steps[odd])
+    if len(odd) > len(clock.times) / 5:
+        fault = "repeats its times" if np.count_nonzero(sizes == 0) > len(odd) / 2 else "is not evenly spaced"
+        raise _uneven(clock, f"{fault} ({len(odd):,} of its {len(clock.times) - 1:,} steps)")
+    kinds = {
+        "gap": sizes > steps.usual,
+        "repeated, early or backward time": sizes < steps.usual,
+        "unknown time": np.isnan(sizes),
+    }
     notes += [
-        f"No window spans a break in {clock.name!r} ({kind}): {counted(found.sum(), 'place')}."
+        f"{clock.name!r} has {counted(found.sum(), kind)}, which no window spans."
         for kind, found in kinds.items()
         if found.any()
     ]
     return Timeline(order, np.union1d(odd, joins) + 1, spacing, unit, tuple(notes))
 
 
-def _time_order(
-    clock: Clock, labels: np.ndarray | None, by_group: np.ndarray | slice, joins: np.ndarray
-) -> tuple[np.ndarray | slice, np.ndarray, list[str]]:
-    """The order of the samples, the steps between them (NaN from group to group), and notes."""
+@dataclass(frozen=True)
+class _Steps:
+    """The usual step between times, the mean of those near it, and the place and size of all others."""
 
-    def steps_in(order: np.ndarray | slice) -> np.ndarray:
-        steps = np.diff(clock.times[order])
-        steps[joins] = np.nan
-        return steps
+    usual: float
+    mean: float
+    odd: np.ndarray
+    sizes: np.ndarray
 
-    steps = steps_in(by_group)
-    if not (backward := np.count_nonzero(steps < 0)):
-        return by_group, steps, []
+    @classmethod
+    def of(cls, times: np.ndarray, joins: np.ndarray) -> _Steps:
+        places = np.setdiff1d(
+            np.arange(0, len(times) - 1, len(times) // 20_000 | 1), joins, assume_unique=True
+        )
+        sample = np.abs(times[places + 1] - times[places])
+        sample = sample[np.isfinite(sample) & (sample > 0)]
+        usual = float(np.quantile(sample, 0.5, method="lower")) if len(sample) else np.nan
+
+        def is_even(steps: np.ndarray) -> np.ndarray:
+            # Months, and the days on which clocks change, differ from the usual step by less than this.
+            return (steps > 0.6 * usual) & (steps < 1.4 * usual)
+
+        found = [
+            first + np.flatnonzero(~is_even(np.diff(times[first : first + _BATCH + 1])))
+            for first in range(0, len(times), _BATCH)
+        ]
+        odd = np.setdiff1d(np.concatenate(found), joins, assume_unique=True)
+        # The mean sees through times that were rounded.
+        mean = float(sample[is_even(sample)].mean()) if len(sample) else np.nan
+        return cls(usual, mean, odd, times[odd + 1] - times[odd])
+
+
+type _Ordering = tuple[np.ndarray | slice, _Steps, list[str]]
+
+
+def _in_time_order(
+    times: np.ndarray,
+    labels: np.ndarray | None,
+    joins: np.ndarray,
+    backward: int | np.integer,
+    as_given: _Ordering,
+) -> _Ordering:
     groups = [] if labels is None else [labels]
-    in_time = np.lexsort([clock.times, *groups])
-    newest_first = backward > 0.9 * (backward + np.count_nonzero(steps > 0))
+    newest_first = backward > 0.8 * (len(times) - 1 - len(joins))
     note = (
         f"The rows {'ran newest first' if newest_first else 'were out of order'}, and were put in time order."
     )
-    if not ((ordered := steps_in(in_time)) == 0).any():
-        return in_time, ordered, [note]
+    order = np.lexsort([times, *groups])
+    if (steps := _Steps.of(times[order], joins)).sizes.all():
+        return order, steps, [note]
     # With times that come twice, sorting would shuffle two passes together: a reset clock, a repeated hour.
-    if newest_first:
-        in_time = np.lexsort([-np.arange(len(clock.times)), *groups])
-        return in_time, steps_in(in_time), [note]
-    return by_group, steps, []
+    if not newest_first:
+        return as_given
+    order = np.lexsort([-np.arange(len(times)), *groups])
+    return order, _Steps.of(times[order], joins), [note]
 
 
 def _closures(times: np.ndarray, odd: np.ndarray) -> np.ndarray:
@@ -104,12 +134,9 @@ def _closures(times: np.ndarray, odd: np.ndarray) -> np.ndarray:
     return known[odd] & known[odd + 1] & (first > last) & (absent <= LONGEST_HOLIDAY)
 
 
-def _spacing(steps: np.ndarray, usual: float, clock: Clock) -> tuple[float, str]:
-    # The mean sees through times that were rounded.
-    near = steps[(steps > 0.6 * usual) & (steps < 1.4 * usual)]
-    spacing = float(f"{near.mean():.5g}") if np.ptp(near) else usual
+def _spacing(spacing: float, clock: Clock) -> tuple[float, str]:
     if clock.unit != "s":
-        return (spacing, clock.unit) if clock.unit else (1.0, "samples")
+        return (float(f"{spacing:.5g}"), clock.unit) if clock.unit else (1.0, "samples")
     unit = next((unit for unit, seconds in _UNITS.items() if spacing >= 0.999 * seconds), "s")
     return float(f"{spacing / _UNITS[unit]:.5g}"), unit
 

@@ -1,6 +1,7 @@
 """Cutting a signal into records that span no gap, missing value or break."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -20,7 +21,14 @@ _FEWEST_WINDOWS = 10
 _FEW_RECORDS = 200
 
 
-def cut(signal: Signal, source: Source) -> Records:
+class _Pieces(NamedTuple):
+    values: np.ndarray
+    groups: np.ndarray
+    starts: np.ndarray | None
+    notes: list[str]
+
+
+def cut(signal: Signal, source: Source, origin: str = "") -> Records:
     """A matrix's rows as they are, or else windows. The notes account for all that is left out."""
     if signal.values.size == 0:
         raise InputError(f"The data is empty: its shape is {signal.values.shape}.")
@@ -29,24 +37,26 @@ def cut(signal: Signal, source: Source) -> Records:
     is_series = values.ndim == 1
     rows = (values[None] if is_series else values)[:, line.order]
     if absent is not None:
-        absent = absent.reshape(*rows.shape[:2], -1).any(axis=2)[:, line.order]
+        absent = (absent.any(axis=2) if absent.ndim == 3 else absent.reshape(rows.shape))[:, line.order]
     line = _with_bursts(
         line, rows, source, search=is_series and signal.clock is None and signal.labels is None
     )
 
     if is_series or source.window or source.stride or len(line.breaks):
         labels = None if signal.labels is None else signal.labels[line.order]
-        records = _windows(rows, absent, line.breaks, labels, source)
+        pieces = _windows(rows, absent, line.breaks, labels, source)
     else:
-        records = _whole_rows(rows, absent, source)
-    notes = [*signal.notes, *missing_notes, *line.notes, *records.notes]
-    return replace(
-        records,
-        name=signal.name,
-        unit=signal.unit,
-        spacing=line.spacing,
-        spacing_unit=line.unit,
-        notes=(*notes, *_remarks(records)),
+        pieces = _whole_rows(rows, absent, source)
+    return Records(
+        np.ascontiguousarray(pieces.values),
+        signal.name,
+        signal.unit,
+        line.spacing,
+        line.unit,
+        groups=pieces.groups,
+        starts=pieces.starts,
+        origin=origin,
+        notes=(*signal.notes, *missing_notes, *line.notes, *pieces.notes, *_remarks(pieces.values)),
     )
 
 
@@ -61,7 +71,7 @@ def _with_bursts(line: Timeline, rows: np.ndarray, source: Source, search: bool)
     return replace(line, breaks=np.union1d(line.breaks, joins), notes=(*line.notes, note))
 
 
-def _whole_rows(rows: np.ndarray, absent: np.ndarray | None, source: Source) -> Records:
+def _whole_rows(rows: np.ndarray, absent: np.ndarray | None, source: Source) -> _Pieces:
     notes = []
     if absent is not None:
         complete = ~absent.any(axis=1)
@@ -73,12 +83,13 @@ def _whole_rows(rows: np.ndarray, absent: np.ndarray | None, source: Source) -> 
             f"Dropped {np.count_nonzero(~complete):,} of {counted(len(rows), 'record')} for a missing value."
         )
         rows = rows[complete]
-    return Records(np.ascontiguousarray(rows[: source.count]), notes=tuple(notes))
+    rows = rows[: source.count]
+    return _Pieces(rows, np.arange(len(rows)), None, notes)
 
 
 def _windows(
     rows: np.ndarray, absent: np.ndarray | None, breaks: np.ndarray, labels: np.ndarray | None, source: Source
-) -> Records:
+) -> _Pieces:
     row_count, row_length = rows.shape[:2]
     edges = (np.arange(row_count)[:, None] * row_length + np.append(0, breaks)).ravel()
     edges = np.append(edges, row_count * row_length)
@@ -88,7 +99,7 @@ def _windows(
 
     counts = _fitting(lengths, window, stride)
     if not (total := int(counts.sum())):
-        raise _no_window(rows, absent, window, int(lengths.max(initial=0)))
+        raise _no_window(rows, absent, window, int(lengths.max(initial=0)), len(breaks))
     kept = min(total, source.count or total)
     require_size((kept, window, *rows.shape[2:]), "The windows", "Choose a longer stride, or a count.")
     starts = np.repeat(firsts - stride * (np.cumsum(counts) - counts), counts)[:kept] + stride * np.arange(
@@ -102,8 +113,8 @@ def _windows(
 
     used = window + int(np.minimum(np.diff(starts), window).sum())
     notes = [
-        f"Cut into {counted(kept, 'window')} of {window:,} samples"
-        f"{'' if source.window else ' (the default)'}, one every {stride:,}. They hold {used:,} of the {len(samples):,} samples."
+        f"Cut into {counted(kept, 'window')} of {window:,} samples{'' if source.window else ' by default'}, "
+        f"one every {stride:,}. They hold {used:,} of the {len(samples):,} samples."
     ]
     unbroken = row_count * int(_fitting(np.array(row_length), window, stride))
     if_complete = int(_fitting(np.diff(edges), window, stride).sum())
@@ -121,7 +132,7 @@ def _windows(
         # A few rows may be simultaneous sensors, so a block takes the same times from them all.
         groups, note = blocks(values, starts % row_length, overlapping=stride < window)
         notes.append(note)
-    return Records(np.ascontiguousarray(values), groups=groups, starts=starts, notes=tuple(notes))
+    return _Pieces(values, groups, starts, notes)
 
 
 def _complete_stretches(edges: np.ndarray, absent: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
@@ -147,7 +158,9 @@ def _default_window(lengths: np.ndarray, stride: int | None, labelled: bool) -> 
     return next(enough, DEFAULT_WINDOWS[-1])
 
 
-def _no_window(rows: np.ndarray, absent: np.ndarray | None, window: int, longest: int) -> Question:
+def _no_window(
+    rows: np.ndarray, absent: np.ndarray | None, window: int, longest: int, breaks: int
+) -> Question:
     cause = (
         ""
         if absent is None
@@ -162,12 +175,13 @@ def _no_window(rows: np.ndarray, absent: np.ndarray | None, window: int, longest
             "pass --orientation columns. Otherwise choose a shorter window.",
             {"Each column is a series": {"orientation": "columns"}},
         )
+    if breaks:
+        message += f" The series is broken in {counted(breaks, 'place')}."
     return Question(f"{message} Choose {'a shorter window' if longest > 1 else 'other data'}.")
 
 
-def _remarks(records: Records) -> list[str]:
-    values = records.values
-    if records.length < 2:
+def _remarks(values: np.ndarray) -> list[str]:
+    if values.shape[1] < 2:
         return []
     # Few records begin and end alike, so only those need a full look.
     alike = values[(values[:, 0] == values[:, -1]).reshape(len(values), -1).all(axis=1)]

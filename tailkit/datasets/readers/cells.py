@@ -1,6 +1,7 @@
 """What the text in a cell is, and columns of text as numbers."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -34,16 +35,16 @@ _PATTERNS: dict[Kind, re.Pattern[str]] = {
     "date": re.compile(rf"(?:{DATE})(?:(?:,? +|[T_])(?:{CLOCK}))?", re.IGNORECASE),
     "clock": re.compile(CLOCK, re.IGNORECASE),
     "number": re.compile(
-        rf"\(?[-+−]?{_CURRENCY}? ?[-+−]?(?:\d{{1,3}}(?:[,.' \xa0\u202f]\d{{3}})+|\d*)(?:[.,]\d+|(?<=\d)\.?)"
-        rf"(?:[eEdD][-+]?\d+)?\s?{_CURRENCY}?\)?"
+        rf"\(?[-+−]?{_CURRENCY}? ?[-+−]?(?:\d{{1,3}}(?:[,.' ]\d{{3}})+|\d*)(?:[.,]\d+|(?<=\d)\.?)"
+        rf"(?:[eEdD][-+]?\d+)?\s?{_CURRENCY}?[-)]?"
     ),
 }
-_GROUPING = r"[' \x{a0}\x{202f}]"
+_PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 
 
 def kind_of(cell: str) -> Kind:
-    if not (cell := cell.strip()):
+    if not (cell := unicodedata.normalize("NFKC", cell).strip()):
         return "blank"
     # The bound keeps the patterns quick on any input.
     return next(
@@ -57,12 +58,14 @@ def in_threads[Item, Result](work: Callable[[Item], Result], items: Iterable[Ite
         yield from pool.map(work, items, buffersize=16)
 
 
-def is_text(column: pa.ChunkedArray) -> bool:
+def is_text(column: pa.Array | pa.ChunkedArray) -> bool:
     return pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
 
 
 def converted(column: pa.ChunkedArray, convert: Callable[[pa.Array], np.ndarray]) -> np.ndarray:
     """A column in float64, with its chunks converted side by side."""
+    if column.num_chunks == 1:
+        return convert(column.chunk(0))
     values = np.empty(len(column))
     ends = list(accumulate(map(len, column.chunks)))
 
@@ -70,7 +73,9 @@ def converted(column: pa.ChunkedArray, convert: Callable[[pa.Array], np.ndarray]
         chunk, end = placed
         values[end - len(chunk) : end] = convert(chunk)
 
-    list(in_threads(fill, zip(column.chunks, ends, strict=True)))
+    # Threads repay their start only on long chunks.
+    spread = in_threads if len(column) > 10_000 * column.num_chunks else map
+    list(spread(fill, zip(column.chunks, ends, strict=True)))
     return values
 
 
@@ -78,7 +83,6 @@ def numbers(
     columns: Sequence[pa.ChunkedArray],
     name: str,
     source: Source,
-    *,
     comma_is_likely: bool,
     notes: list[str] | None,
 ) -> np.ndarray:
@@ -86,31 +90,28 @@ def numbers(
 
     Without `notes` to account for it in, all that is no number is NaN.
     """
-    texts = [column.cast(pa.string()) for column in columns] if any(map(is_text, columns)) else None
-    if texts is None:
-        single = all(column.type == pa.float32() for column in columns)
-        return np.concatenate(
-            [
-                column.cast(pa.float32() if single else pa.float64(), safe=False).to_numpy()
-                for column in columns
-            ]
-        )
-    cells = pa.chunked_array([chunk for column in texts for chunk in column.chunks], pa.string())
+    single = all(column.type == pa.float32() for column in columns)
+    kind = pa.string() if any(map(is_text, columns)) else pa.float32() if single else pa.float64()
+    cells = pa.chunked_array(
+        [chunk for each in columns for chunk in each.cast(kind, safe=False).chunks], kind
+    )
+    if not is_text(cells):
+        return converted(cells, floats).astype(np.float32 if single else np.float64, copy=False)
     if source.decimal != "comma" and not comma_is_likely:
         with suppress(pa.ArrowInvalid):
-            return converted(cells, _floats)
+            return converted(cells, floats)
 
     comma = _has_decimal_comma(cells, name, source, comma_is_likely)
     values = converted(cells, lambda chunk: _tidied(chunk, comma))
     if notes is None:
         return values
-    failed = np.flatnonzero(np.isnan(values))
-    unread = pc.utf8_trim_whitespace(cells.take(failed))
+    failed = np.isnan(values)
+    unread = pc.utf8_trim_whitespace(cells.filter(failed))
     words = [word for word in pc.unique(unread).to_pylist() if word]
     for word in words:
         # "<0.1" or ">400" is a measurement of some kind, and may be the very extreme that matters.
         if re.search(r"\d", word) and word not in (*source.missing, name) and not word.startswith("#"):
-            row = failed[pc.index(unread, word).as_py()] % len(columns[0]) + 1
+            row = np.flatnonzero(failed)[pc.index(unread, word).as_py()] % len(columns[0]) + 1
             raise Question(
                 f"Data row {row:,} of {name!r} holds {word[:80]!r}, which is not a number. "
                 "Correct it, or name that text with --missing.",
@@ -122,7 +123,10 @@ def numbers(
     return values
 
 
-def _floats(chunk: pa.Array) -> np.ndarray:
+def floats(chunk: pa.Array) -> np.ndarray:
+    """With NaN for null, and timestamps in seconds since 1970."""
+    if pa.types.is_timestamp(chunk.type):
+        return chunk.view(pa.int64()).to_numpy(zero_copy_only=False) / _PER_SECOND[chunk.type.unit]
     return chunk.cast(pa.float64()).to_numpy(zero_copy_only=False)
 
 
@@ -161,19 +165,19 @@ def _has_decimal_comma(cells: pa.ChunkedArray, name: str, source: Source, comma_
 def _tidied(chunk: pa.Array, comma: bool) -> np.ndarray:
     """Numbers as people write them, and NaN for all else."""
     mark, thousands = (",", ".") if comma else (".", ",")
-    text = pc.utf8_trim_whitespace(chunk)
+    text = pc.utf8_trim_whitespace(pc.utf8_normalize(chunk, "NFKC"))
     # With a decimal comma, "1.5" must not pass for a plain number: swap the marks' roles first.
     if comma:
         text = pc.replace_substring(pc.replace_substring(text, thousands, "\0"), mark, ".")
     with suppress(pa.ArrowInvalid):
-        return _floats(text)
+        return floats(text)
     plain = pc.match_substring_regex(text, _PLAIN).fill_null(False)
     odd = text.filter(pc.invert(plain))
-    grouped = rf"^[-+]?[1-9]\d{{0,2}}(({r'\x00' if comma else ','}|{_GROUPING})\d{{3}})+(\.\d*)?$"
-    odd = pc.replace_substring(pc.utf8_normalize(odd, "NFKC"), "−", "-")
+    grouped = rf"^[-+]?[1-9]\d{{0,2}}(({r'\x00' if comma else ','}|[' ])\d{{3}})+(\.\d*)?$"
+    odd = pc.replace_substring(odd, "−", "-")
     for pattern, replacement in (
         (rf" ?{_CURRENCY} ?", ""),
-        (r"^\(([\d.].*)\)$", r"-\1"),
+        (r"^\(([\d.].*)\)$|^([\d.].*)-$", r"-\1\2"),
         (r"(\d)[dD]([-+]\d)", r"\1e\2"),
     ):
         odd = pc.replace_substring_regex(odd, pattern, replacement)
@@ -182,6 +186,6 @@ def _tidied(chunk: pa.Array, comma: bool) -> np.ndarray:
     )
     values = np.empty(len(chunk))
     is_plain = plain.to_numpy(zero_copy_only=False)
-    values[is_plain] = _floats(text.filter(plain))
-    values[~is_plain] = _floats(pc.if_else(pc.match_substring_regex(odd, _PLAIN), odd, None))
+    values[is_plain] = floats(text.filter(plain))
+    values[~is_plain] = floats(pc.if_else(pc.match_substring_regex(odd, _PLAIN), odd, None))
     return values

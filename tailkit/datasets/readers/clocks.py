@@ -19,7 +19,7 @@ def clock(columns: Sequence[np.ndarray], kinds: Sequence[Kind], name: str, unit:
     """Dates and times of day come in seconds, and numbers as they stand in the file."""
     *days, last = columns
     if kinds[-1] == "clock" and not days:
-        known = np.isfinite(last)
+        last, known = last.copy(), np.isfinite(last)
         last[known] = np.unwrap(last[known], period=DAY if np.nanmax(last, initial=0) >= 3600 else 3600)
         return Clock(last, name)
     if kinds[-1] == "clock":

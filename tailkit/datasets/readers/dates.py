@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tailkit.datasets.readers.cells import CLOCK, DATE, converted, is_text, kind_of
+from tailkit.datasets.readers.cells import CLOCK, DATE, converted, floats, is_text, kind_of
 from tailkit.datasets.signal import Question
 from tailkit.datasets.source import Source
 from tailkit.datasets.timeline import DAY
@@ -30,18 +30,16 @@ _OTHER = (
     "%b %y",
     "%y %m %d",
 )
-_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
 def seconds(column: pa.ChunkedArray, sample: Sequence[str], source: Source, notes: list[str]) -> np.ndarray:
     """A column of dates, times of day, or both. `sample` is a few of its cells."""
-    if pa.types.is_timestamp(column.type):
-        return converted(column, _since_1970)
+    if pa.types.is_timestamp(column.type) or pa.types.is_floating(column.type):
+        return converted(column, floats)
     text = column if is_text(column) else column.cast(pa.string())
-    for zone in (None, "UTC"):
+    if stamp := iso_type(text.slice(0, 1)):
         with suppress(pa.ArrowInvalid):
-            text.slice(0, 1).cast(stamp := pa.timestamp("us", zone))
-            return converted(text, lambda chunk: _since_1970(chunk.cast(stamp)))
+            return converted(text, lambda chunk: floats(chunk.cast(stamp)))
 
     text = pc.utf8_trim_whitespace(text)
     dates = [cell.strip() for cell in sample if kind_of(cell) == "date"]
@@ -60,18 +58,22 @@ def seconds(column: pa.ChunkedArray, sample: Sequence[str], source: Source, note
     )
 
 
+def iso_type(cells: pa.Array | pa.ChunkedArray) -> pa.DataType | None:
+    """The type as which Arrow parses these cells by itself, if they are in ISO 8601."""
+    for zone in (None, "UTC"):
+        with suppress(pa.ArrowInvalid):
+            return cells.cast(pa.timestamp("us", zone)).type
+    return None
+
+
 def from_parts(year: np.ndarray, *parts: np.ndarray) -> np.ndarray:
     """From a year, then as many of month, day, hour, minute and second as there are."""
-    month, day, hour, minute, second = [*parts, *np.array([1, 1, 0, 0, 0])[len(parts) :]]
+    month, day, hour, minute, second = list(parts) + list(np.array([1, 1, 0, 0, 0])[len(parts) :])
     year = np.where(year < 100, year + np.where(year < 69, 2000, 1900), year)
     known = (year >= 1) & (year < 10_000) & (month >= 1) & (month <= 12)
     months = np.where(known, (year - 1970) * 12 + month - 1, 0).astype(np.int64).astype("datetime64[M]")
     days = months.astype("datetime64[D]").astype(np.float64) + day - 1
     return np.where(known, days * DAY + hour * 3600 + minute * 60 + second, np.nan)
-
-
-def _since_1970(stamps: pa.Array) -> np.ndarray:
-    return stamps.view(pa.int64()).to_numpy(zero_copy_only=False) / _PER_SECOND[stamps.type.unit]
 
 
 def _by_distinct(text: pa.ChunkedArray, parse: Callable[[list[str]], np.ndarray]) -> np.ndarray:

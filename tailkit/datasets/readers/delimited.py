@@ -1,47 +1,42 @@
-"""CSV and other delimited text. Arrow splits the rows, in blocks, on all cores."""
+"""CSV and other delimited text. A glance at each end finds the table."""
 
 import codecs
 import csv
-import io
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice, pairwise
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.csv
 
 from tailkit.datasets.readers import layout
-from tailkit.datasets.readers.cells import in_threads
-from tailkit.datasets.readers.layout import SPACES, Body
-from tailkit.datasets.readers.table import Table, Tables
+from tailkit.datasets.readers.cells import kind_of
+from tailkit.datasets.readers.dates import iso_type
+from tailkit.datasets.readers.layout import Body
+from tailkit.datasets.readers.sheets import Sheets
+from tailkit.datasets.readers.splitter import GLANCE_BYTES, Splitter, whole_lines
+from tailkit.datasets.readers.table import Table
 from tailkit.datasets.signal import Question, counted, listed, require_bytes
 from tailkit.datasets.source import Source
 from tailkit.errors import InputError
-from tailkit.progress import Progress
 
 FAULTS = (csv.Error, pa.ArrowException)
 MAX_BYTES = 2 * 2**30
 MAX_COLUMNS = 100_000
-_GLANCE_BYTES, _BLOCK_BYTES, _LONGEST_LINE = 2**16, 2**21, 2**26
-_LINE_END = re.compile(rb"\r?\n|\r")
+_GLANCE_LINES, _HEAD_ROWS = 1500, 200
 
 
 @contextmanager
-def opened(path: Path, source: Source) -> Iterator[Tables]:
+def opened(path: Path, source: Source) -> Iterator[Sheets]:
     require_bytes(path.stat().st_size, MAX_BYTES, path, "Save the column that you need as .npy or Parquet.")
     with pa.OSFile(str(path)) as text:
-        yield Tables({"": table_in(text, source)})
+        yield Sheets({"": table_in(text, source)})
 
 
 def table_in(text: pa.NativeFile, source: Source, separator: str | None = None) -> Table:
-    """Find the table from a glance at each end of the text."""
     begin = len(codecs.BOM_UTF8) if text.read_at(3, 0) == codecs.BOM_UTF8 else 0
-    raw = _whole_lines(text, begin, _GLANCE_BYTES, fewest=4).splitlines(keepends=True)
+    raw = whole_lines(text, begin, GLANCE_BYTES, fewest=4).splitlines(keepends=True)[:_GLANCE_LINES]
     lines = [_decoded(line) for line in raw]
     separator = separator or _separator(lines, source)
     rows = [layout.cells_of(line, separator) for line in lines]
@@ -65,32 +60,23 @@ def table_in(text: pa.NativeFile, source: Source, separator: str | None = None) 
         )
     if footer:
         notes.append(f"Passed over {counted(len(footer), 'line')} below the data: {listed(footer, 2)}.")
-    filled = [row for row in rows[first:] if any(row) and body.holds(row)][: max(20, 5000 // body.width)]
+    head = list(islice(filter(body.holds, rows[first:]), max(20, min(_HEAD_ROWS, 5000 // body.width))))
     # In a single column an empty line is an empty cell, unless the file is double-spaced.
     keep_blank = body.width == 1 and any(all(map(any, pair)) for pair in pairwise(rows[first:]))
-    splitter = _Splitter(text, start, stop, separator, len(names), max(body.kinds, default=0) + 1, keep_blank)
-    return Table(names, units, filled, splitter.columns, last_rows, separator == ";", tuple(notes))
+    mark = _decimal_mark(head[:40], separator, source)
+    types = _types(head, body, mark)
+    splitter = Splitter(text, start, stop, separator, len(names), body.needed, keep_blank, types, mark or ".")
+    return Table(names, units, head, splitter.columns, last_rows, separator == ";", tuple(notes))
 
 
 def _decoded(line: bytes) -> str:
     return line.decode(errors="replace").rstrip("\r\n")
 
 
-def _whole_lines(text: pa.NativeFile, start: int, size: int, fewest: int = 1) -> bytes:
-    """About `size` bytes that end with a line or with the file; more if they hold too few lines."""
-    while len(block := text.read_at(size, start)) == size:
-        end = block.rfind(b"\n") if b"\n" in block else block.rfind(b"\r", 0, -1)
-        if len(list(islice(_LINE_END.finditer(block, 0, end + 1), fewest))) == fewest:
-            return block[: end + 1]
-        if (size := 4 * size) > _LONGEST_LINE:
-            raise InputError("The file's lines are too long for a table. Save the data as .npy.")
-    return block
-
-
 def _separator(lines: list[str], source: Source) -> str:
     """As the layout has it, except that "12,5" may be one number."""
     separator = layout.separator_of(lines)
-    body = [line.strip() for line in lines if re.match(r"\s*[-+]?\d", line)]
+    body = [line.strip() for line in lines if separator == "," and re.match(r"\s*[-+]?\d", line)]
     if separator != "," or not all(re.fullmatch(r"[-+]?\d+(,\d+([eE][-+]?\d+)?)?", line) for line in body):
         return separator
     if source.decimal:
@@ -115,7 +101,7 @@ def _end_of_data(
 ) -> tuple[int, list[list[str]], list[str]]:
     """Where the rows stop, the last few of them, and the lines of text below."""
     stop = text.size()
-    tail = max(start, stop - _GLANCE_BYTES)
+    tail = max(start, stop - GLANCE_BYTES)
     raw = text.read_at(stop - tail, tail).splitlines(keepends=True)[tail > start :]
     footer: list[str] = []
     while raw and not body.holds(row := layout.cells_of(_decoded(raw[-1]), separator)):
@@ -125,100 +111,22 @@ def _end_of_data(
     return stop, [layout.cells_of(_decoded(line), separator) for line in raw[-20:]], footer
 
 
-@dataclass(frozen=True)
-class _Splitter:
-    """The rows between two offsets. `needed` cells reach to the last column of values."""
-
-    text: pa.NativeFile
-    start: int
-    stop: int
-    separator: str
-    width: int
-    needed: int
-    keep_blank: bool
-
-    def columns(self, wanted: Sequence[int], progress: Progress, notes: list[str]) -> list[pa.ChunkedArray]:
-        parts, faults = [], Counter[str]()
-        for part, found, end in in_threads(
-            lambda item: (*self._split(*item, wanted), item[1]), self._blocks()
-        ):
-            parts.append(part)
-            faults += found
-            progress(end / self.stop, "Reading the file")
-        notes += [fault.format(counted(count, "row")) for fault, count in faults.items()]
-        return [
-            pa.chunked_array([chunk for part in parts for chunk in part[index].chunks], pa.string())
-            for index in range(len(wanted))
-        ]
-
-    def _blocks(self) -> Iterator[tuple[bytes, int]]:
-        """Whole rows, and the offset at which they end."""
-        end = self.start
-        while block := _whole_lines(self.text, end, _BLOCK_BYTES * (1 + self.width // 200))[
-            : self.stop - end
-        ]:
-            # A quoted cell may hold line ends.
-            if b'"' in block and block.count(b'"') % 2:
-                block = block[: block.rfind(b"\n", 0, block.rfind(b'"')) + 1] or block
-            end += len(block)
-            yield block, end
-
-    def _split(
-        self, block: bytes, end: int, wanted: Sequence[int]
-    ) -> tuple[list[pa.ChunkedArray], Counter[str]]:
-        if self.separator == SPACES:
-            block = _single_spaced(block)
-        names = [f"f{column}" for column in wanted]
-        with suppress(pa.ArrowInvalid):
-            table = pyarrow.csv.read_csv(
-                pa.BufferReader(block),
-                pyarrow.csv.ReadOptions(
-                    use_threads=False,
-                    block_size=len(block) + 1,
-                    column_names=[f"f{n}" for n in range(self.width)],
-                ),
-                pyarrow.csv.ParseOptions(delimiter=self.separator, ignore_empty_lines=not self.keep_blank),
-                pyarrow.csv.ConvertOptions(
-                    check_utf8=not block.isascii(),
-                    column_types=dict.fromkeys(names, pa.string()),
-                    include_columns=names,
-                ),
-            )
-            return table.columns, Counter()
-        return self._uneven_block(block, wanted, cut_off=end == self.stop and block[-1:] not in b"\r\n")
-
-    def _uneven_block(
-        self, block: bytes, wanted: Sequence[int], cut_off: bool
-    ) -> tuple[list[pa.ChunkedArray], Counter[str]]:
-        """Rows of differing lengths, which Arrow refuses."""
-        lines = io.StringIO(block.decode(errors="replace"), newline="")
-        rows = list(csv.reader(lines, delimiter=self.separator, skipinitialspace=True))
-        faults = Counter[str]()
-        if cut_off and rows and len(rows[-1]) < self.width:
-            rows[-1] = rows[-1][:-1] + [""] * (self.width - len(rows[-1]) + 1)
-            faults["The last line is cut off. Its final cell, and those that it lacks, are missing."] += 1
-        kept = []
-        for row in rows:
-            if len(row) != self.width:
-                if (row and row[0].startswith("#")) or not (self.keep_blank or "".join(row).strip()):
-                    continue
-                if any(re.search(r"\d", cell) for cell in row[self.width :]):
-                    raise InputError(
-                        f"The row {self.separator.join(row)[:120]!r} has {len(row):,} cells where the others "
-                        f"have {self.width:,}, so its values cannot be placed. Correct it or remove it."
-                    )
-                if self.separator == SPACES and len(row) < self.needed:
-                    row = row[:1]
-                    faults["Read as missing: {} with too few cells to tell which is which."] += 1
-                row = row + [""] * self.width
-            kept.append([row[column] for column in wanted])
-        return [
-            pa.chunked_array([[row[index] for row in kept]], pa.string()) for index in range(len(wanted))
-        ], faults
+def _types(head: list[list[str]], body: Body, mark: str | None) -> dict[int, pa.DataType]:
+    """The types that Arrow can try to parse the columns as."""
+    numeric = [column for column in range(body.width) if body.kind(column) == "number"]
+    types = dict.fromkeys(numeric if mark else [], pa.float64())
+    for column, kind in body.kinds.items():
+        if kind == "date" and column < len(head[0]) and (stamp := iso_type(pa.array([head[0][column]]))):
+            types[column] = stamp
+    return types
 
 
-def _single_spaced(block: bytes) -> bytes:
-    codes = np.frombuffer(block.replace(b"\t", b" "), np.uint8)
-    repeated = codes == ord(" ")
-    repeated[1:] &= codes[:-1] <= ord(" ")
-    return codes[~repeated].tobytes().replace(b" \r", b"\r").replace(b" \n", b"\n").rstrip(b" ")
+def _decimal_mark(head: list[list[str]], separator: str, source: Source) -> str | None:
+    """None if the first rows leave it open, so that the whole column has to be looked at."""
+    if source.decimal:
+        return "," if source.decimal == "comma" else "."
+    cells = "\n".join(cell for row in head for cell in row[:100] if kind_of(cell) == "number")
+    marks = set(re.findall(r"\d([.,])(?:\d\d?|\d{4,})$", cells, re.MULTILINE))
+    if len(marks) == 1:
+        return marks.pop()
+    return None if marks or separator == ";" else "."

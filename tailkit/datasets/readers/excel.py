@@ -14,7 +14,7 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
 from tailkit.datasets.readers.delimited import table_in
-from tailkit.datasets.readers.table import Tables
+from tailkit.datasets.readers.sheets import Sheets
 from tailkit.datasets.signal import require_bytes
 from tailkit.datasets.source import Source
 from tailkit.errors import InputError
@@ -26,7 +26,7 @@ _FEWEST_ROWS = 16
 
 
 @contextmanager
-def opened(path: Path, source: Source) -> Iterator[Tables]:
+def opened(path: Path, source: Source) -> Iterator[Sheets]:
     _require_modest(path)
     sheets = {}
     with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
@@ -47,7 +47,7 @@ def opened(path: Path, source: Source) -> Iterator[Tables]:
         for name, table in sheets.items()
         if len(table.head) >= _FEWEST_ROWS or table.roles.is_matrix
     }
-    yield Tables(long or sheets)
+    yield Sheets(long or sheets)
 
 
 def _require_modest(path: Path) -> None:

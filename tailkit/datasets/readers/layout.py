@@ -78,25 +78,37 @@ class Body:
                 kinds[column] = usual[0]
         return cls(width, kinds)
 
+    @property
+    def needed(self) -> int:
+        """How many cells reach to the last column of values."""
+        return self.width if self.width > _JUDGED_CELLS else max(self.kinds, default=0) + 1
+
+    def kind(self, column: int) -> Kind:
+        return self.kinds.get(column, "number" if column >= _JUDGED_CELLS else "text")
+
     def holds(self, row: list[str]) -> bool:
         """Whether a row is data, and not a title, a header, a total or a footnote."""
-        found = [(kind_of(row[column]), kind) for column, kind in self.kinds.items() if column < len(row)]
+        found = [(_likeness(row[column]), kind) for column, kind in self.kinds.items() if column < len(row)]
         fitting = [kind for kind, usual in found if kind == usual or (kind, usual) == ("missing", "number")]
-        strange = sum(kind not in ("blank", "missing", usual) for kind, usual in found)
-        labels = [
-            cell for column, cell in enumerate(row[:_JUDGED_CELLS]) if self.kinds.get(column) != "number"
-        ]
-        if any(
-            _SUMMARY.fullmatch(cell) for cell in (labels if "date" not in fitting else ())
-        ) or _SUMMARY.fullmatch(row[0] if row else ""):
-            return False
-        return "date" in fitting or len(fitting) > strange
+        if "date" in fitting:
+            return True
+        # A column of text may say "max" in every row, so a total is known by a word where none belongs.
+        is_total = any(_SUMMARY.fullmatch(row[column]) for column in {0, *self.kinds} if column < len(row))
+        return not is_total and len(fitting) > sum(
+            kind not in ("blank", "missing", usual) for kind, usual in found
+        )
+
+
+def _likeness(cell: str) -> Kind:
+    """A mistyped number is no title: it stays with the data, where it is refused."""
+    kind = kind_of(cell)
+    mistyped = kind == "text" and re.search(r"\d", cell) and not re.search(r"[^\W\d]|[#\s]", cell)
+    return "number" if mistyped else kind
 
 
 def first_data_row(rows: Sequence[list[str]], body: Body) -> int:
-    needed = max(body.kinds, default=0) + 1
     for index, row in enumerate(rows):
-        if 2 * len(row) > needed and body.holds(row) and not _numbers_the_columns(row):
+        if 2 * len(row) > body.needed and body.holds(row) and not _numbers_the_columns(row):
             following = [later for later in rows[index + 1 : index + 3] if any(later)]
             # Numbers above the names, such as a position or a count of rows, are not data yet.
             if body.width == 1 or not any(_is_header(later, body) for later in following):
@@ -139,7 +151,7 @@ def header(above: Sequence[str], separator: str, first: list[str], body: Body) -
 
 def _header_cells(line: str, separator: str, first: list[str], body: Body) -> list[str]:
     """A line's cells, lined up with the columns; none if it cannot be a header."""
-    line = line.lstrip("#%").lstrip(" ")
+    line = line.replace("\xa0", " ").lstrip("#%").lstrip(" ")
     cells = cells_of(line, separator)
     if separator == SPACES and len(cells) > body.width:
         # Names with spaces in them stand further apart, or have their units in brackets.
@@ -155,4 +167,4 @@ def _header_cells(line: str, separator: str, first: list[str], body: Body) -> li
         if first[0] == "1" and body.width - 1 in body.kinds:
             return ["", *cells]  # R leaves its row names unnamed
     # Unnamed columns of flags may follow. With unnamed numbers, no name can be trusted to its column.
-    return cells if len(cells) > max(body.kinds, default=0) else []
+    return cells if len(cells) >= body.needed else []

@@ -7,7 +7,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from tailkit.datasets.readers.table import Table, Tables
+from tailkit.datasets.readers.sheets import Sheets
+from tailkit.datasets.readers.table import Table
 from tailkit.datasets.signal import require_size
 from tailkit.datasets.source import Source
 
@@ -16,7 +17,7 @@ HEAD_ROWS = 200
 
 
 @contextmanager
-def opened(path: Path, source: Source) -> Iterator[Tables]:
+def opened(path: Path, source: Source) -> Iterator[Sheets]:
     with path.open("rb") as stream, pq.ParquetFile(stream) as file:
         rows = file.metadata.num_rows
         require_size((rows,), "Each column", "Save a part of the table.")
@@ -38,7 +39,7 @@ def usable(schema: pa.Schema) -> list[str]:
     ]
 
 
-def typed_table(head: pa.Table | pa.RecordBatch, fetch: Callable[[list[str]], pa.Table]) -> Tables:
+def typed_table(head: pa.Table | pa.RecordBatch, fetch: Callable[[list[str]], pa.Table]) -> Sheets:
     names = head.schema.names
 
     def columns(wanted: Sequence[int], *_: object) -> list[pa.ChunkedArray]:
@@ -51,7 +52,7 @@ def typed_table(head: pa.Table | pa.RecordBatch, fetch: Callable[[list[str]], pa
         "0" if pa.types.is_floating(kind) or pa.types.is_integer(kind) else "" for kind in head.schema.types
     ]
     headers = ["index" if name.startswith("__index_level_") else name for name in names]
-    return Tables({"": Table(headers, [""] * len(names), rows, columns, [typical])})
+    return Sheets({"": Table(headers, [""] * len(names), rows, columns, [typical])})
 
 
 def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
