@@ -1,6 +1,7 @@
 """Who is at the other end, and what they may do."""
 
 import hashlib
+import os
 import secrets
 from urllib.parse import urlsplit
 
@@ -15,7 +16,9 @@ _YEAR = 365 * 24 * 3600
 
 
 def is_private() -> bool:
-    """Whether only this machine can connect. A server behind a proxy has to allow the proxy's host name."""
+    """Whether the server is its user's alone. Behind a proxy it has to allow the proxy's host name."""
+    if os.environ.get("TAILKIT_SHARED"):
+        return False
     hosts = set(st.get_option("server.allowedHosts"))
     return st.get_option("server.address") in _LOOPBACK and bool(hosts) and hosts <= _LOOPBACK
 

@@ -16,12 +16,20 @@ from numpy.random import Generator
 from scipy import fft, ndimage, special, stats
 
 from tailkit.diffusion.amplitude import SCORES, fit_amplitudes
+from tailkit.records import batch_slices
 
 SHORTEST_SERIES = 16
 """Shorter records are points, with no spectrum or amplitude of their own."""
 _SAMPLE_VALUES = 2**18
+_FITTED_VALUES = 2**24
 _SKEWED = 0.2
 _SPECTRUM_FLOOR = 1e-4
+
+
+def fitting_rows(values: np.ndarray) -> np.ndarray | slice:
+    """The records that the conditioning and the calibration are fitted to: all but those of a huge set."""
+    most = max(_FITTED_VALUES // values[0].size, 100)
+    return slice(None) if len(values) <= most else np.random.default_rng(0).choice(len(values), most, False)
 
 
 def _absent() -> np.ndarray:
@@ -57,7 +65,10 @@ class Conditioning:
         offset = values.mean(axis=(0, 1), dtype=np.float64)
         extent = np.maximum(values.max(axis=(0, 1)) - offset, offset - values.min(axis=(0, 1)))
         # Dividing first keeps the squares of values near 1e±200 within range.
-        return cls(offset, extent * ((values - offset) / extent).std(axis=(0, 1)))
+        squares = sum(
+            (((values[rows] - offset) / extent) ** 2).sum(axis=(0, 1)) for rows in batch_slices(values)
+        )
+        return cls(offset, extent * np.sqrt(squares / values[..., 0].size))
 
     @classmethod
     def fitted(cls, values: np.ndarray) -> tuple[Self, list[str]]:
@@ -95,7 +106,7 @@ class Conditioning:
             self, gain=gain, least_amplitude=np.array([least]), log_amplitudes=log_amplitudes, labels=labels
         ), [
             f"The spectrum is whitened over {decades:.1f} decades of power.",
-            f"Each record's amplitude is drawn from {law}, which can pass the largest in the training set.",
+            f"Each record's amplitude is drawn from {law}.",
         ]
 
     @property

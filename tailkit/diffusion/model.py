@@ -11,7 +11,7 @@ from torch import Tensor
 
 from tailkit.diffusion import devices, process, sizing
 from tailkit.diffusion.calibration import Calibration
-from tailkit.diffusion.conditioning import Conditioning
+from tailkit.diffusion.conditioning import Conditioning, fitting_rows
 from tailkit.diffusion.denoiser import Denoiser
 from tailkit.diffusion.lattice import Lattice
 from tailkit.diffusion.networks import Architecture
@@ -56,7 +56,10 @@ class Model:
         architecture = sizing.choose_architecture(sizing.record_shape(*values.shape[1:], settings), settings)
         if settings.model != "auto" or settings.image_width:
             return cls(settings, architecture, shape, dtype, Conditioning.plain(values))
-        conditioning, choices = Conditioning.fitted(values)
+        conditioning, choices = Conditioning.fitted(fitted := values[fitting_rows(values)])
+        if len(fitted) < len(values):
+            choices.append(f"The network trains on all records; these choices rest on {len(fitted):,}.")
+        choices.append("The generated tails are calibrated to the training set's, within its sampling error.")
         if lattice := Lattice.of(values) if values.shape[2] == 1 else None:
             choices.append(
                 f"The data takes only {len(lattice.values):,} distinct values, so generated values are "

@@ -21,6 +21,8 @@ class Architecture:
         classic: the U-Net of Dhariwal and Nichol (2021), with group normalisation and a skip for every
             block. Without it nothing is normalised, so the output can grow in step with an extreme input.
         embedding: the size of the code for the noise level and the labels.
+        octaves: with `flat`, at how many frequencies the perceptron also sees each input's sine and cosine.
+            With them it learns sharp clusters in far fewer steps.
     """
 
     widths: tuple[int, ...]
@@ -31,6 +33,7 @@ class Architecture:
     classic: bool = False
     flat: bool = False
     embedding: int = 64
+    octaves: int = 0
 
     @property
     def coarsest(self) -> int:
@@ -60,14 +63,16 @@ class Perceptron(nn.Module):
     def __init__(self, architecture: Architecture, size: int) -> None:
         super().__init__()
         width, blocks = architecture.widths[0], range(architecture.blocks)
-        self.first = nn.Linear(size, width)
+        self.frequencies = nn.Buffer(2.0 ** torch.arange(1, architecture.octaves + 1), persistent=False)
+        self.first = nn.Linear(size * (1 + 2 * architecture.octaves), width)
         self.modulations = nn.Linear(architecture.embedding, 2 * width * architecture.blocks)
         self.inner = nn.ModuleList(nn.Linear(width, width) for _ in blocks)
         self.outer = nn.ModuleList(nn.Linear(width, width) for _ in blocks)
         self.last = _zeroed(nn.Linear(width, size))
 
     def forward(self, x: Tensor, code: Tensor, position: Tensor) -> Tensor:
-        h = self.first(x.flatten(1))
+        phases = (self.frequencies[:, None] * x.flatten(1)[:, None]).flatten(1)
+        h = self.first(torch.cat([x.flatten(1), phases.sin(), phases.cos()], dim=1))
         modulations = iter(self.modulations(code).split(h.shape[1], dim=1))
         for inner, outer in zip(self.inner, self.outer, strict=True):
             gain, shift = next(modulations), next(modulations)

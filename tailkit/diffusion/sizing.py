@@ -9,7 +9,7 @@ from tailkit.diffusion.settings import Settings
 type Shape = tuple[int, int, int]
 """One record as the network sees it: channels × height × width."""
 
-_LONGEST_CROP = 1024
+_CROP_PATCHES = 128
 
 
 def record_shape(length: int, channels: int, settings: Settings) -> Shape:
@@ -24,13 +24,14 @@ def choose_architecture(shape: Shape, settings: Settings) -> Architecture:
         return Architecture((128, 128, 256, 384, 512), blocks=3, attention=2, classic=True, embedding=512)
     if height > 1:
         return Architecture((32, 48, 64), patch=2)
+    if math.prod(shape) <= 3:
+        return Architecture((48,), blocks=2, flat=True, embedding=16, octaves=3)
     if width < SHORTEST_SERIES:
         return Architecture((64,), blocks=4, flat=True, embedding=32)
     if width < 64:
         return Architecture((48, 48), stride=4, embedding=32)
-    return Architecture(
-        (32, 48, 48), patch=2 if width <= 256 else 4 if width <= 768 else 8, stride=4, embedding=32
-    )
+    patch = 2 if width <= 256 else 4 if width <= 768 else 8 if width <= 4096 else 16
+    return Architecture((32, 48, 48), patch=patch, stride=4, embedding=32)
 
 
 def crop_length(shape: Shape, architecture: Architecture, settings: Settings) -> int:
@@ -40,7 +41,7 @@ def crop_length(shape: Shape, architecture: Architecture, settings: Settings) ->
         return width
     if settings.model == "auto" and width >= 4 * architecture.coarsest:
         width -= architecture.coarsest
-    return min(width, _LONGEST_CROP)
+    return min(width, max(_CROP_PATCHES * architecture.patch, 256))
 
 
 def batch_size(shape: Shape, architecture: Architecture, crop: int) -> int:

@@ -14,6 +14,7 @@ from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from tailkit.diffusion import devices, sizing
 from tailkit.diffusion.calibration import Calibration, calibrated_lags
+from tailkit.diffusion.conditioning import fitting_rows
 from tailkit.diffusion.denoiser import Denoiser
 from tailkit.diffusion.losses import LOSSES
 from tailkit.diffusion.model import (
@@ -30,7 +31,7 @@ from tailkit.diffusion.process import TrainingLevels
 from tailkit.errors import TrainingError
 from tailkit.progress import Progress, part, silent
 from tailkit.ranks import rank, world_size
-from tailkit.records import Records
+from tailkit.records import Records, batch_slices
 
 _TRAINING_ACTIVATIONS = 2**22
 _WARM_UP_STEPS, _STEADY_STEPS = 30, 500
@@ -60,9 +61,14 @@ class Trainer:
     def __init__(self, model: Model, records: Records, tau: int) -> None:
         self.model, self.records, self.tau, self.tally = model, records, tau, Tally()
         settings, conditioning = model.settings, model.conditioning
-        latent, labels = conditioning.encode(conditioning.standardise(np.atleast_3d(records.values)))
-        self.latent = model.tensor(latent).mT.reshape(-1, *model.layout).contiguous()
-        self.labels = conditioning.network_labels(labels)
+        self.latent = torch.empty((len(records), *model.layout), device=model.device)
+        self.labels = np.empty((len(records), conditioning.label_count))
+        for rows in batch_slices(records.values):
+            latent, labels = conditioning.encode(
+                conditioning.standardise(np.atleast_3d(records.values[rows]))
+            )
+            self.latent[rows] = model.tensor(latent).mT.reshape(-1, *model.layout)
+            self.labels[rows] = conditioning.network_labels(labels)
         aside = _kept_aside(records.groups, settings.seed) & (settings.model == "auto")
         self.rows, self.validation_rows = np.flatnonzero(~aside), np.flatnonzero(aside)
 
@@ -212,11 +218,13 @@ class Trainer:
         trial = np.concatenate(batches)
         if len(trial) < 2:
             raise TrainingError("The trained network generates no finite records. Try a lower learning rate.")
-        training = model.conditioning.standardise(np.atleast_3d(self.records.values))
+        records = self.records.take(fitting_rows(self.records.values))
+        training = model.conditioning.standardise(np.atleast_3d(records.values))
         lags = calibrated_lags(model.shape[0], self.tau)
-        model.calibration = Calibration.fit(
-            trial, training, self.records.groups, lags, part(progress, 0.65, 1)
-        )
+        model.calibration = Calibration.fit(trial, training, records.groups, lags, part(progress, 0.65, 1))
+        if model.lattice:
+            some = model.conditioning.in_units(trial[: 2**20 // model.shape[0] + 1])
+            model.lattice = model.lattice.with_dead_band(some, records.values)
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
         """The model's state, with all that is needed to go on training it."""

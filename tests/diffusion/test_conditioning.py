@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import signal, special, stats
+
+from tailkit.diffusion.amplitude import SCORES, fit_amplitudes
+from tailkit.diffusion.calibration import Calibration
+from tailkit.diffusion.conditioning import Conditioning
+from tailkit.diffusion.lattice import Lattice
+
+KINDS = {
+    "noise": lambda x: x,
+    "walk": lambda x: x.cumsum(axis=1),
+    "heavy": lambda x: x**3,
+    "skewed": np.exp,
+    "partly constant": lambda x: x * (np.arange(len(x)) % 2 == 0)[:, None, None],
+}
+
+
+@given(
+    st.sampled_from(list(KINDS)),
+    st.integers(1, 20),
+    st.integers(2, 90),
+    st.integers(1, 3),
+    st.integers(0, 99),
+)
+def test_decoding_undoes_encoding(kind, count, length, channels, seed):
+    values = KINDS[kind](np.random.default_rng(seed).standard_normal((count, length, channels)))
+    conditioning, _ = Conditioning.fitted(values)
+    restored = conditioning.in_units(
+        conditioning.decode(*conditioning.encode(conditioning.standardise(values)))
+    )
+    assert restored == pytest.approx(values, abs=1e-5 * np.abs(values).max())
+
+
+def test_a_correlated_gaussian_becomes_white_noise_and_is_not_compressed():
+    values = signal.lfilter([1], [1, -0.9], np.random.default_rng(0).standard_normal((300, 400, 1)), axis=1)[
+        :, 100:
+    ]
+    conditioning, _ = Conditioning.fitted(values)
+    latent = conditioning.encode(conditioning.standardise(values))[0]
+    assert np.mean(latent[:, 1:] * latent[:, :-1]) == pytest.approx(0, abs=0.02)
+    assert conditioning.knee.size == conditioning.warp.size == 0
+
+
+@pytest.mark.parametrize("law", [stats.weibull_min(1.5), stats.lognorm(0.5)])
+def test_the_amplitude_law_reaches_past_the_data(law):
+    seen = law.rvs(1000, random_state=0)
+    rare = np.exp(np.interp(-special.ndtri(1e-6), SCORES, fit_amplitudes(seen)[0]))
+    assert rare > seen.max()
+    assert rare == pytest.approx(law.isf(1e-6), rel=0.15)
+
+
+def test_amplitudes_that_fit_no_family_keep_their_own_distribution():
+    rng = np.random.default_rng(0)
+    seen = np.exp(0.1 * rng.standard_normal(500)) * rng.choice([1, 10], 500, p=[0.7, 0.3])
+    fitted = np.exp(np.interp(special.ndtri([0.3, 0.6, 0.9]), SCORES, fit_amplitudes(seen)[0]))
+    assert fitted == pytest.approx(np.quantile(seen, [0.3, 0.6, 0.9]), rel=0.02)
+
+
+def test_calibration_gives_new_records_the_training_sets_tail():
+    rng = np.random.default_rng(0)
+    training, trial, fresh = rng.laplace(size=(500, 200, 1)), *rng.standard_normal((2, 1500, 200, 1))
+    Calibration.fit(trial, training, np.arange(500), [0]).apply(fresh)
+    for threshold in (2, 5, 7):
+        assert np.mean(np.abs(fresh) > threshold) == pytest.approx(np.exp(-threshold), rel=0.25)
+
+
+def test_calibration_leaves_a_right_model_alone():
+    rng = np.random.default_rng(1)
+    training, trial, fresh = (rng.standard_t(6, (count, 200, 1)) for count in (30, 1500, 1500))
+    rare = np.quantile(np.abs(fresh), 1 - 1e-4)
+    Calibration.fit(trial, training, np.arange(30), [2, 0, 1]).apply(fresh)
+    assert np.quantile(np.abs(fresh), 1 - 1e-4) == pytest.approx(rare, rel=0.05)
+
+
+def test_only_common_readings_attract_and_only_a_pile_bounds_the_range():
+    lattice = Lattice.of(np.repeat([0.0, 1, 2, 9], [600, 300, 99, 1]))
+    assert lattice.snap(np.array([-0.7, 0.6, 2.2, 7.5, 30])).tolist() == [0, 1, 2, 7.5, 30]
+    assert Lattice.of(np.random.default_rng(0).random(1000)) is None
