@@ -1,7 +1,7 @@
 """Checks of whole records. Pooled increments can be right while the records are absurd, or copied."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -92,7 +92,10 @@ def _novelty(generated: Measured, reference: Measured, enough: bool) -> Iterator
         subject = f"the {point.lower()} of the distance to the nearest training record"
         # Where held-out records repeat training records, a repeat proves nothing.
         subjects = {index: subject} if reference.distance_points.value[index] > 0 else {}
-        yield _judge(f"{point} of the distance to training", distances, subjects, (least, np.inf), enough)
+        check = _judge(f"{point} of the distance to training", distances, subjects, (least, np.inf), enough)
+        # A few held-out records give no useful interval, yet they can show that most records are copies.
+        copies = point == "Median" and check.ratio < 0.01 and reference.nearest[0].min() > 0
+        yield replace(check, outcome="failed") if copies and reference.group_count >= 4 else check
 
 
 def _spectrum(generated: Measured, reference: Measured, enough: bool) -> Check:

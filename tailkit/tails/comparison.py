@@ -117,7 +117,7 @@ class Comparison:
         if len(self.levels) == 0:
             return (
                 f"Undecided: fewer than {LEAST_GROUPS} independent groups of the reference exceed even the "
-                "first level, so the reference, not the model, stops the score."
+                "first level, so its size, not the model, stops the score. Use more records, or shorter ones."
             )
         if self.reach is None:
             text = f"Not within a factor of 2 even at {one_in(self.levels[0])}"

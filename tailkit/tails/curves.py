@@ -111,8 +111,8 @@ def flatness(measured: Measured) -> Curve:
             values, groups = keep(batch, usable(batch[0], positive=logarithmic))
             totals += np.bincount(groups % BLOCKS, minlength=BLOCKS)
             for index, lag in enumerate(lags if len(values) else []):
-                increments = Observable("log_return" if logarithmic else "increment", lag).of(values)
                 with np.errstate(over="ignore"):
+                    increments = Observable("log_return" if logarithmic else "increment", lag).of(values)
                     squares = np.square(increments.reshape(len(values), -1) / spread)
                     per_record = np.stack([squares.mean(axis=1), np.square(squares).mean(axis=1)], axis=1)
                 moments[:, :, index] += by_block(per_record, groups).T

@@ -9,12 +9,13 @@ from tailkit import cache
 from tailkit.errors import InputError
 from tailkit.observables import Observable
 from tailkit.progress import Progress, silent
-from tailkit.tails.sets import RecordSet
+from tailkit.tails.sets import RecordSet, usable
 
 SIDES = {"both": "Both tails", "upper": "Upper tail", "lower": "Lower tail"}
 KEPT = 2**20
 """A quantile is exact if no more values than this exceed it. Others come from a random sample this large."""
 _TRAILING_BITS = 42
+_LARGEST_SCALE = 1e100
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,6 +120,8 @@ def _survey(reference: RecordSet, observable: Observable, progress: Progress) ->
     highest, lowest = (_Largest(min(KEPT, at_most // 10 + 2)) for _ in range(2))
     rng, pieces, total = np.random.default_rng(0), [], 0
     for values, _ in reference.pieces(progress, "Finding the reference's quantiles"):
+        if not usable(values).all():
+            raise InputError("The reference holds NaN or infinite values. Remove the records that hold them.")
         observed = observable.of(values).ravel()
         if observable.kind == "wave_height":
             observed = observed[~np.isnan(observed)]
@@ -144,6 +147,8 @@ def _survey(reference: RecordSet, observable: Observable, progress: Progress) ->
         ]
     )
     scale = float(quantiles[0, min(4, len(levels) - 1)] or both[-1] or abs(centre) or 1.0)
+    if not 1 / _LARGEST_SCALE < scale < _LARGEST_SCALE:
+        raise InputError(f"Magnitudes near {scale:.0e} cannot be squared. Give the data in another unit.")
     # One wild value must not squeeze all the others into a single bin.
     limit = 8 * (both[-min(10, max(1, len(both) // 10))] or scale)
     return {
@@ -160,7 +165,16 @@ def _quantiles(levels: np.ndarray, total: int, top: np.ndarray, sample: np.ndarr
     rank = (total - 1) * levels
     exact = np.interp(rank, np.arange(len(top)), top[::-1])
     sampled = np.interp((len(sample) - 1) * levels, np.arange(len(sample)), sample[::-1])
-    return np.where(rank <= len(top) - 1, exact, np.minimum(sampled, top[0]))
+    sampled = np.minimum(sampled, top[0])
+    return np.where(rank <= len(top) - 1, _above_ties(exact, top), _above_ties(sampled, sample))
+
+
+def _above_ties(thresholds: np.ndarray, rising: np.ndarray) -> np.ndarray:
+    """0.3 − 0.1 and 0.4 − 0.2 differ in floating point. A threshold amid such ties moves just past them."""
+    margin = 1e-4 * np.abs(thresholds)
+    before, after, further = (np.searchsorted(rising, thresholds + k * margin, "right") for k in (-1, 1, 20))
+    tied = (after - before >= 4) & (further == after) & (further < len(rising))
+    return thresholds + margin * tied
 
 
 def _edges(sample: np.ndarray, low: float, high: float, scale: float) -> cache.Arrays:

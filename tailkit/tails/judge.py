@@ -33,6 +33,11 @@ class Judge:
     def side(self) -> str:
         return self.reference.side
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Of one record."""
+        return self.reference.reference.shape
+
     @cached_property
     def levels(self) -> Levels:
         return judged_levels(self.reference.summary, self.side)
@@ -62,7 +67,7 @@ class Judge:
             ]
         if not self.independent:
             notes.append(
-                "No records were held out, so the training set stands in for the reference. "
+                "With no independent reference, the training set stands in for one. "
                 "That shows how well the model fits it, and cannot show extension or copying."
             )
         if (own := self.training_score) is not None and own.limit == "model":

@@ -5,7 +5,7 @@ show an event that a set happens to lack, so the upper end is drawn with one mor
 which events come. For independent values that gives the exact Poisson interval, at a count of zero too.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -135,5 +135,11 @@ def record_quantiles(values: np.ndarray, groups: np.ndarray, levels: np.ndarray,
     # With a threshold on either side of each point, interpolation follows the steps that ties make.
     thresholds = np.unique([points, np.nextafter(points, -np.inf)])
     tally = record_exceedance(values, groups, thresholds, stream)
-    drawn = tally.estimate(len(values) / len(np.unique(groups))).inverse(thresholds, levels)
+    # The unseen group may lie below all the others as well as above.
+    size = len(values) / len(np.unique(groups))
+    beyond, within = (
+        tally.estimate(size),
+        replace(tally, sums=tally.totals[:, None] - tally.sums).estimate(size),
+    )
+    drawn = Estimate(beyond.value, 1 - within.high, beyond.high).inverse(thresholds, levels)
     return Estimate(np.quantile(values, 1 - levels), drawn.low, drawn.high)

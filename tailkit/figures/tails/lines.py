@@ -13,7 +13,7 @@ from tailkit.tails.curves import Curve
 
 type Lines = list[tuple[Style, Curve]]
 
-HEIGHT = 370
+HEIGHT = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,16 +88,15 @@ def plot(
                 traces.append(
                     shared | marks | hover | {"mode": "markers", "marker": marker, "cliponaxis": False}
                 )
-    return theme.frame(
-        x_title,
-        y_title,
-        height=HEIGHT,
-        xaxis={"type": "log" if log_x else "linear"},
-        yaxis={
-            "type": "log" if log_y else "linear",
-            "range": np.log10([bottom, top]) if log_y else (bottom, top),
-        },
-    ).add_traces(bands + traces)
+    x_range = _fitted_range((curve.x for _, curve in lines), log_x)
+    y_axis = {"range": np.log10([bottom, top]) if log_y else (bottom, top)} | _scale(log_y, bottom, top)
+    return frame(x_title, y_title, xaxis=_scale(log_x, *x_range), yaxis=y_axis).add_traces(bands + traces)
+
+
+def frame(x_title: str, y_title: str, **layout: Any) -> go.Figure:
+    """With the legend below, where a long one does not push the curves off the screen."""
+    legend = {"yref": "container", "y": 0, "tracegroupgap": 0, "font": {"size": 11}}
+    return theme.frame(x_title, y_title, height=HEIGHT, margin={"t": 10}, legend=legend, **layout)
 
 
 def shade(figure: go.Figure, axis: str, start: float, stop: float, colour: str) -> None:
@@ -124,3 +123,10 @@ def _fitted_range(values: Iterable[np.ndarray], log: bool) -> tuple[float, float
     return (
         (10 ** (low - margin), 10 ** (high + margin)) if log else (low - margin * (low != 0), high + margin)
     )
+
+
+def _scale(log: bool, low: float, high: float) -> dict[str, Any]:
+    """Over a few decades Plotly would label 2, 3, ... between the powers of ten, in crowded small print."""
+    if not log:
+        return {"type": "linear"}
+    return {"type": "log", "dtick": 1} if 1.8 < np.log10(high) - np.log10(low) < 7 else {"type": "log"}

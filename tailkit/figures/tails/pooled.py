@@ -73,7 +73,7 @@ def exceedances(scene: Scene) -> list[Panel]:
     ratio_figure = plot(
         ratios,
         "Rarity: 1 in …",
-        "Exceedance over the reference's",
+        "Ratio of exceedances",
         log_x=True,
         log_y=True,
         y_range=(0.05, 20),
@@ -120,7 +120,7 @@ def quantiles(scene: Scene) -> list[Panel]:
 
 def lags(scene: Scene) -> list[Panel]:
     judge = scene.judge
-    length, observable = judge.reference.reference.shape[0], judge.observable
+    length, observable = judge.shape[0], judge.observable
     if length == 1:
         return []
     usual = [

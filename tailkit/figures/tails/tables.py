@@ -21,7 +21,8 @@ CHECKS_CAPTION = (
     "Each ratio is the generated set's over the reference's. A check fails only if its whole 99 % interval "
     "is outside what is allowed. It is undecided if the data is too scarce to be sure."
 )
-_LIMITS = {"model": "its own error", "reference": "the reference's size", "generated": "its own size"}
+RATIOS_CAPTION = "Each set's exceedance over the reference's, at every level that the reference can judge."
+LIMITS = {"model": "its own error", "reference": "the reference's size", "generated": "its own size"}
 
 
 def scored(scene: Scene) -> Iterator[tuple[Style, Summary | None, Levels, Score]]:
@@ -48,7 +49,7 @@ def scores(scene: Scene) -> Table:
                 "–" if summary is None else f"{len(summary.groups):,}",
                 one_in(score.reach) if len(levels) else "undecided",
                 span(score.interval) if len(levels) else "–",
-                _LIMITS[score.limit],
+                LIMITS[score.limit],
                 _with_interval(msle(summary, levels) if summary else None),
                 f"{_with_interval(form.factor)} to {one_in(form.down_to)}" if form else "–",
                 "–" if beyond is None else f"{beyond[0]:,} (reference's rate: {beyond[1]:,.1f})",
@@ -65,6 +66,22 @@ def scores(scene: Scene) -> Table:
         "Beyond the training maximum",
     ]
     return _columns(heads, rows)
+
+
+def ratios(scene: Scene) -> Table:
+    levels, own = scene.judge.levels, scene.judge.training_score
+    table = {
+        "Level": [one_in(level) for level in levels.probabilities],
+        f"{scene.magnitude} above" + (scene.unit and f" ({scene.unit})"): [
+            f"{value:.4g}" for value in levels.thresholds
+        ],
+        "Reference groups": [f"{count:,}" for count in levels.groups],
+    }
+    found = {style: comparison.score for style, comparison in scene.generated.items()}
+    for style, score in (found | ({TRAINING: own} if own else {})).items():
+        rows = zip(score.ratio.value, score.ratio.low, score.ratio.high, strict=True)
+        table[f"Ratio: {style.name}"] = [_with_interval(Scalar(*row)) for row in rows]
+    return table
 
 
 def checks(scene: Scene) -> Table:

@@ -1,9 +1,10 @@
 """Figures of whole records: their maxima, their spectrum, their novelty and their looks."""
 
 import numpy as np
+import plotly.graph_objects as go
 
 from tailkit.figures import theme
-from tailkit.figures.tails.lines import Lines, Panel, off_axis_note, plot
+from tailkit.figures.tails.lines import Lines, Panel, frame, off_axis_note, plot
 from tailkit.figures.tails.scene import TRAINING, Scene
 from tailkit.tails import curves
 from tailkit.tails.curves import Curve
@@ -40,7 +41,7 @@ def maxima(scene: Scene) -> list[Panel]:
 
 def spectra(scene: Scene) -> list[Panel]:
     units = scene.judge.units
-    if scene.judge.reference.reference.shape[0] == 1:
+    if scene.judge.shape[0] == 1:
         return []
     lines = [(style, curves.spectral_density(measured, units)) for style, measured in scene.sets.items()]
     per = "sample" if units.spacing_unit == "samples" else units.spacing_unit
@@ -72,17 +73,34 @@ def copying(scene: Scene) -> list[Panel]:
 def examples(scene: Scene) -> list[Panel]:
     units = scene.judge.units
     records = {style: curves.examples(measured) for style, measured in scene.sets.items()}
-    panels = []
+    panels, unit = [], units.value and f", in {units.value}"
     for row, title in enumerate(["A typical record", "A severe record"]):
         lines: Lines = [
             (style, Curve(np.arange(found.shape[1]) * units.spacing, Interval(*[found[row]] * 3)))
             for style, found in records.items()
             if len(found)
         ]
-        figure = plot(
-            lines, theme.axis_title("Position", units.spacing_unit), theme.axis_title("x", units.value)
+        figure = _rows(lines, theme.axis_title("Position", units.spacing_unit))
+        caption = (
+            f"The {'most severe' if row else 'median'} of a sample of each set; its first channel{unit}."
         )
-        figure.update_traces(line_width=1, hovertemplate="%{x:.4g}: %{y:.4g}", customdata=None)
-        caption = f"The {'most severe' if row else 'median'} of a sample of each set; its first channel."
         panels.append(Panel(title, figure, caption, lines))
     return panels
+
+
+def _rows(lines: Lines, x_title: str) -> go.Figure:
+    """Each line on its own y axis, one above another, all to one scale."""
+    axes, traces = {}, []
+    for row, (style, curve) in enumerate(reversed(lines), 1):
+        domain = ((row - 1) / len(lines), (row - 0.15) / len(lines))
+        axes[f"yaxis{row}"] = {
+            "domain": domain,
+            "nticks": 3,
+            "zeroline": False,
+            "matches": "y" if row > 1 else None,
+        }
+        line = {"color": style.colour, "width": 1}
+        traces.append(
+            go.Scatter(x=curve.x, y=curve.y.value, yaxis=f"y{row}", name=theme.plain(style.name), line=line)
+        )
+    return frame(x_title, "", **axes).add_traces(traces[::-1])
