@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from tailkit.cli import check, compare, data, report, runs, sample, train
+from tailkit.cli import check, compare, data, report, reproduce, runs, sample, train
 from tailkit.errors import InputError, TrainingError
 
 
@@ -53,6 +53,7 @@ for command in (
     sample.sample,
     compare.compare,
     report.report,
+    reproduce.reproduce,
     runs.runs,
     runs.resume,
     runs.cancel,

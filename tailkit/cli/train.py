@@ -1,6 +1,6 @@
 """`tailkit train`."""
 
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -42,6 +42,7 @@ def sampler_options(command: Command) -> Command:
 @source_options
 @click.option("--data-seed", type=int, help="The seed of the simulation or the split; --seed is the model's.")
 @click.option("--preset", metavar="NAME", help=f"{', '.join(PRESETS)}.")
+@click.option("--estimate", "estimate_only", is_flag=True, help="Only say how long the preset would take.")
 @click.option("--alpha", type=float, help="The stable noise's tail index, in (1, 2].  [default: 1.7]")
 @click.option("--isotropic/--per-coordinate", default=True, help="The kind of stable noise.")
 @click.option("--nu", type=float, help="Student-t noise's degrees of freedom.  [default: 10]")
@@ -54,10 +55,13 @@ def sampler_options(command: Command) -> Command:
 @click.option("--image-width", type=int, help="Treat each record as an image this many pixels wide.")
 @sampler_options
 @json_option
-def train(source: str, background: bool, use_all: bool, as_json: bool, **options: Any) -> None:
-    """Train a diffusion model on SOURCE, a built-in name or a file."""
+def train(
+    source: str, background: bool, use_all: bool, estimate_only: bool, as_json: bool, **options: Any
+) -> None:
+    """Train a diffusion model on SOURCE, a built-in name, a file or a folder of images."""
     from tailkit.datasets import open_dataset
     from tailkit.runs import creation
+    from tailkit.runs.estimate import estimate
 
     if options["minutes"] is not None and options["steps"] is not None:
         raise InputError("Give --minutes or --steps, not both.")
@@ -68,9 +72,20 @@ def train(source: str, background: bool, use_all: bool, as_json: bool, **options
     settings = Settings.of(
         options["preset"], **{field.name: options[field.name] for field in fields(Settings)}
     )
+    if estimate_only and settings.network != "thesis":
+        raise InputError("--estimate is for a --preset or --network thesis. Other runs keep to --minutes.")
     with progress_bar() as progress:
         dataset = open_dataset(source_from(source, options | {"seed": options["data_seed"]}), progress)
+    settings = replace(settings, image_width=settings.image_width or dataset.image_width)
     job = (dataset.records if use_all else dataset, settings, observable_from(dataset.observable, options))
+    if settings.network == "thesis" and rank() == 0:
+        click.echo("Timing the network on this machine…", err=True)
+        cost = estimate(dataset.records, settings)
+        click.echo(click.wrap_text(cost.describe(settings, options["samples"])), err=as_json)
+        if as_json and estimate_only:
+            print_json(cost)
+    if estimate_only:
+        return
     where = {"name": options["name"], "out": options["out"]}
     if background:
         run = creation.start_training(*job, count=options["samples"], **where)

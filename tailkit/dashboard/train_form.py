@@ -8,6 +8,7 @@ import streamlit as st
 from tailkit import runs
 from tailkit.dashboard import access, selection, widgets
 from tailkit.diffusion.settings import METHODS, MOST_LEVELS, PRESETS, Settings
+from tailkit.runs.estimate import estimate
 
 _COMMON_MODELS = {"auto": "Auto", "ddpm": "DDPM", "dlpm": "DLPM"}
 
@@ -17,7 +18,8 @@ def show() -> None:
     training = dataset.training
     held_out = len(dataset.records) - len(training)
     st.markdown(
-        f"**{widgets.literal(dataset.source.label)}**: {len(training):,} training records"
+        f"**{widgets.literal(dataset.source.label)}**: {len(training):,} training "
+        + ("images" if dataset.image_width else "records")
         + (f", with {held_out:,} kept out to judge the result." if held_out else ".")
     )
     models = st.pills(
@@ -46,12 +48,17 @@ def show() -> None:
     with st.expander("Expert settings"):
         more_models, preset, count, expert = _expert_settings()
 
+    width = dataset.image_width
     jobs = [
         replace(settings, seed=settings.seed + offset)
         for model in ([None] if preset else models + more_models)
-        for settings in [Settings.of(preset, model=model, minutes=minutes, **expert)]
+        for settings in [Settings.of(preset, model=model, minutes=minutes, image_width=width, **expert)]
         for offset in range(seeds)
     ]
+    if preset:
+        with st.spinner("Timing the thesis's network on this machine"):
+            cost = estimate(training, jobs[0])
+        st.warning(cost.describe(jobs[0], count), icon=":material/schedule:")
     label = f"Start {len(jobs)} runs" if len(jobs) > 1 else "Start training"
     if st.button(label, type="primary", icon=":material/play_arrow:", disabled=not jobs, width="stretch"):
         # Nothing is drawn in this loop, so a second click cannot break into it.

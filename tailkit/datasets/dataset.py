@@ -8,7 +8,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from tailkit.datasets import catalogue
+from tailkit.datasets import catalogue, images
 from tailkit.datasets.signal import Signal
 from tailkit.datasets.source import Source
 from tailkit.datasets.splitting import split
@@ -28,6 +28,7 @@ class Dataset:
     source: Source
     records: Records
     observable: Observable
+    image_width: int | None = None
     _simulated: list[Records | RecordStream] = field(default_factory=list, init=False, repr=False)
 
     @property
@@ -54,6 +55,9 @@ class Dataset:
 
 
 def open_dataset(source: Source, progress: Progress = silent) -> Dataset:
+    if images.is_folder(source):
+        records, width = images.read(source)
+        return Dataset(source, records, Observable(tau=1), width)
     if source.builtin:
         records = _builtin(source, progress)
         suggested = catalogue.CATALOGUE[source.name].observable

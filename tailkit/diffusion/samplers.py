@@ -3,6 +3,7 @@
 Symbols follow Shariatian, Simsekli and Durmus, "Denoising Lévy Probabilistic Models".
 """
 
+import copy
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -92,18 +93,35 @@ class DDIM(DLIM):
 
 
 class DLPM(Sampler):
-    """Given A_1 … A_T the forward process is Gaussian, with variance Σ_t = γ_t²·Σ_{t−1} + σ_t²·A_t."""
+    """Given A_1 … A_T the forward process is Gaussian, with variance Σ_t = γ_t²·Σ_{t−1} + σ_t²·A_t.
+
+    Σ is built upwards and used downwards. So that memory does not grow with the steps, one block of
+    levels is held at a time, and the others are drawn again from copies of the generator.
+    """
+
+    block = 128
 
     def run(self, x: Tensor, stop: int = 0) -> Tensor:
-        self.added: list[np.ndarray] = [np.zeros(1)]
-        self.total: list[np.ndarray] = [np.zeros(1)]
-        for t in range(1, len(self.schedule) + 1):
-            gamma, sigma = self.schedule.step(t, self.noise.alpha)
-            self.added.append(sigma**2 * self.noise.variance(self.shape, self.rng))
-            self.total.append(gamma**2 * self.total[-1] + self.added[-1])
+        self.added, self.total = ([np.zeros(1)] * (len(self.schedule) + 1) for _ in range(2))
+        self.generators, self.held = {}, range(0)
+        for below in range(0, len(self.schedule), self.block):
+            self.generators[below] = copy.deepcopy(self.rng)
+            self._hold_block(below, self.rng)
         return super().run(x, stop)
 
+    def _hold_block(self, below: int, rng: Generator) -> None:
+        for t in self.held:
+            self.added[t] = self.added[0]
+            self.total[t] = self.total[0 if t % self.block else t]
+        self.held = range(below + 1, min(below + self.block, len(self.schedule)) + 1)
+        for t in self.held:
+            gamma, sigma = self.schedule.step(t, self.noise.alpha)
+            self.added[t] = sigma**2 * self.noise.variance(self.shape, rng)
+            self.total[t] = gamma**2 * self.total[t - 1] + self.added[t]
+
     def step(self, x: Tensor, epsilon: Tensor, t: int) -> Tensor:
+        if t not in self.held:
+            self._hold_block(t - self.block, self.generators[t - self.block])
         gamma, _ = self.schedule.step(t, self.noise.alpha)
         share = self.added[t] / self.total[t]
         pull = torch.from_numpy(share * self.level(t)[1]).float().to(x)

@@ -1,0 +1,30 @@
+"""The tables of Shariatian, Simsekli and Durmus, "Denoising Lévy Probabilistic Models", by model and α."""
+
+from tailkit.reproduce.results import Score
+
+ALPHAS = (1.5, 1.6, 1.7, 1.8, 1.9, 2.0)
+
+type Published = dict[tuple[str, float], Score]
+
+
+def _row(model: str, runs: int, means: list[float], sds: list[float]) -> Published:
+    return {(model, alpha): Score(*cell, runs) for alpha, *cell in zip(ALPHAS, means, sds, strict=False)}
+
+
+MSLE = {
+    **_row(
+        "dlpm", 20, [0.160, 0.081, 0.071, 0.099, 0.132, 0.798], [0.128, 0.078, 0.028, 0.044, 0.101, 0.601]
+    ),
+    **_row("lim", 20, [0.743, 0.497, 0.267, 0.653, 2.444, 1.239], [0.290, 0.311, 0.077, 0.413, 1.067, 0.240]),
+    ("ddpm", 2.0): Score(0.528, 0.400, 20),
+}
+F1 = {
+    **_row(
+        "dlpm", 30, [0.933, 0.923, 0.933, 0.923, 0.907, 0.862], [0.018, 0.005, 0.028, 0.024, 0.034, 0.028]
+    ),
+    **_row("dlpm5", 30, [0.944, 0.943, 0.943, 0.941, 0.928], [0.013, 0.021, 0.010, 0.014, 0.016]),
+    **_row("lim", 30, [0.842, 0.850, 0.868, 0.874, 0.884, 0.874], [0.039, 0.046, 0.034, 0.030, 0.017, 0.027]),
+    ("ddpm", 2.0): Score(0.867, 0.029, 30),
+}
+MNIST_FID = {"DDPM": 3.43, "DDIM": 5.16, "DLPM": 2.94, "DLIM": 2.81}
+"""At 1,000 steps, and α = 1.7 for the last two."""
