@@ -43,7 +43,7 @@ def data(name: str | None, out: str | None, force: bool, as_json: bool, **option
             name: getattr(records, name)
             for name in ("name", "unit", "spacing", "spacing_unit", "origin", "notes")
         }
-        counts = {"shape": records.values.shape, "groups": groups, "extremes": summary.extremes}
+        counts = {"shape": records.values.shape, "groups": groups, "extremes": summary.is_extreme.sum()}
         moments = {"values": summary.values, "observable": observable, "observed": summary.observed}
         return print_json({"source": source.to_json(), **described, **counts, **moments, "out": path})
 
@@ -59,7 +59,7 @@ def data(name: str | None, out: str | None, force: bool, as_json: bool, **option
         f"Values      {_described(summary.values)}",
         f"{observable.symbol:<12}{_described(summary.observed)}"
         + f" (τ = {observable.tau})" * observable.lagged,
-        f"Extremes    {summary.extremes:,} above mean + 2 sd",
+        f"Extremes    {summary.is_extreme.sum():,} above mean + 2 sd",
         *(f"- {note}" for note in records.notes),
         *([f"Saved to {path}"] if path else []),
     ]

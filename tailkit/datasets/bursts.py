@@ -35,4 +35,5 @@ def _misfit(series: np.ndarray, firsts: np.ndarray) -> np.ndarray:
     """How far the step onto each of these samples is out of line. A spike, which steps back, scores 0."""
     with np.errstate(over="ignore", invalid="ignore"):
         before, step, after = np.diff(series[firsts + np.arange(-2, 2)[:, None]].astype(np.float64), axis=0)
-        return np.nan_to_num(np.minimum(abs(step - before), abs(step - after)) - abs(after - before))
+        is_spike = np.minimum(abs(step + before), abs(step + after)) < abs(step) / 4
+        return np.nan_to_num(np.minimum(abs(step - before), abs(step - after)) * ~is_spike)

@@ -6,6 +6,7 @@ away, so a suspect value is neither used nor dropped until the user has said whi
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +24,16 @@ _NEIGHBOURS = 10
 _TOLERANCE = 1e-7
 
 
-def masked(values: np.ndarray, source: Source) -> tuple[np.ndarray, np.ndarray | None, list[str]]:
-    """The values with NaN for the declared markers, where they are missing (None if nowhere), and notes."""
+class Masked(NamedTuple):
+    """`values` has NaN where `absent`, which is None if nothing is. `extremes` are those of the rest."""
+
+    values: np.ndarray
+    absent: np.ndarray | None
+    extremes: tuple[float, float]
+    notes: list[str]
+
+
+def masked(values: np.ndarray, source: Source) -> Masked:
     markers = [marker for marker in source.missing if isinstance(marker, float)]
     notes, absent, present = [], None, values.ravel(order="K")
     lows, highs = _block_ranges(present)
@@ -45,7 +54,7 @@ def masked(values: np.ndarray, source: Source) -> tuple[np.ndarray, np.ndarray |
     if lows.min() == highs.max():
         raise InputError(f"The data is constant: every value is {lows[0]:.9g}. Choose a signal that varies.")
     _ask_about_suspects(values, _levels(present, lows, highs), source)
-    return values, absent if len(present) < values.size else None, notes
+    return Masked(values, absent if len(present) < values.size else None, (lows.min(), highs.max()), notes)
 
 
 def _block_ranges(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -75,7 +84,7 @@ def _ask_about_suspects(values: np.ndarray, levels: np.ndarray, source: Source) 
             text = text if _equal(np.array(float(text)), value) else repr(value)
             raise Question(
                 f"The value {text} looks like an undeclared marker of missing data: it {reason} "
-                f"({_where(_equal(values, value))}). It would pass for an extreme event. "
+                f"({_where(_equal(values, value))}). It would pass for an extreme event.",
                 f"Pass --missing {text} to drop it, or --real {text} if it was measured.",
                 {
                     f"{text} means missing": {"missing": (*source.missing, text)},
@@ -105,6 +114,8 @@ def _suspects(values: np.ndarray, levels: np.ndarray) -> Iterator[tuple[float, s
             ):
                 yield value, f"lies far beyond {others}"
     stretches = _stretches(values)
+    for value in filter(_looks_like_marker, _crowded(stretches)):
+        yield value, "occurs far more often than the values on either side"
     for value in _spike_candidates(stretches, levels):
         if _is_jumped_to(stretches, value):
             yield value, "keeps appearing as a spike, unlike the values near it"
@@ -142,6 +153,14 @@ def _stretches(values: np.ndarray) -> np.ndarray:
     return np.moveaxis(values, 1, -1).reshape(-1, values.shape[1]).astype(np.float64)
 
 
+def _crowded(stretches: np.ndarray) -> list[float]:
+    """Values inside the range that are far more common than any of their neighbours."""
+    levels, counts = np.unique(stretches[~np.isnan(stretches)], return_counts=True)
+    inner = np.flatnonzero(counts[1:-1] >= 10) + 1
+    near = counts.take(inner[:, None] + np.r_[-_NEIGHBOURS:0, 1 : _NEIGHBOURS + 1], mode="clip")
+    return levels[inner[counts[inner] > 6 * near.max(axis=1)]].tolist()
+
+
 def _spike_candidates(stretches: np.ndarray, levels: np.ndarray) -> list[float]:
     """Both extremes, and the values that stand most often at an end of the largest steps."""
     steps = np.nan_to_num(np.abs(np.diff(stretches))).ravel()
@@ -166,4 +185,5 @@ def _is_jumped_to(stretches: np.ndarray, value: float) -> bool:
         return False
     steps, distance = steps[others], np.minimum(np.abs(before - value), np.abs(after - value))[others]
     nearest = steps[distance <= np.partition(distance, 20)[20]]
-    return bool(np.median(leaps) > max(5 * np.median(nearest), np.quantile(steps, 0.99)))
+    # Quartiles, because a direction leaps from 359 to 0 about as often as it walks on.
+    return bool(np.quantile(leaps, 0.25) > max(4 * np.quantile(nearest, 0.75), np.quantile(steps, 0.99)))

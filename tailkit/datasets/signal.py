@@ -43,11 +43,16 @@ class Signal:
 
 
 class Question(InputError):
-    """Input that only the user can settle. Each answer is a label, with the `Source` fields that it sets."""
+    """Input that only the user can settle.
 
-    def __init__(self, message: str, answers: dict[str, dict[str, Any]] | None = None) -> None:
-        super().__init__(message)
-        self.answers = answers or {}
+    `remedy` names the options that do so. Each of `answers` is a label, with the `Source` fields it sets.
+    """
+
+    def __init__(
+        self, problem: str, remedy: str = "", answers: dict[str, dict[str, Any]] | None = None
+    ) -> None:
+        super().__init__(f"{problem} {remedy}".strip())
+        self.problem, self.answers = problem, answers or {}
 
 
 def require_size(shape: Sequence[int], what: str, remedy: str) -> None:

@@ -26,8 +26,7 @@ class Summary:
 
     values: Moments
     observed: Moments
-    severity: np.ndarray
-    extremes: int
+    is_extreme: np.ndarray
     typical: np.ndarray
     most_extreme: np.ndarray
 
@@ -39,8 +38,7 @@ def summarise(records: Records, observable: Observable, examples: int = 3) -> Su
     return Summary(
         _moments(records.values, Observable("value")),
         _moments(records.values, observable),
-        severity,
-        int(np.count_nonzero(severity > extreme_cutoff(severity))),
+        severity > extreme_cutoff(severity),
         ranked[middle : middle + examples],
         ranked[::-1][:examples],
     )

@@ -143,8 +143,8 @@ def _spacing(spacing: float, clock: Clock) -> tuple[float, str]:
 
 def _uneven(clock: Clock, fault: str) -> Question:
     return Question(
-        f"The time {clock.name!r} {fault}, so a lag in samples would have no one length. If the rows hold "
-        "several series, name the column that tells them apart with --group. If they are evenly spaced "
-        "and in order all the same, pass --time none.",
+        f"The time {clock.name!r} {fault}, so a lag in samples would have no one length. "
+        "If the rows hold several series, name the column that tells them apart as the group.",
+        "Pass --group for that, or --time none if the rows are evenly spaced and in order all the same.",
         {"Take the rows as evenly spaced": {"time": "none"}},
     )

@@ -32,7 +32,7 @@ def cut(signal: Signal, source: Source, origin: str = "") -> Records:
     """A matrix's rows as they are, or else windows. The notes account for all that is left out."""
     if signal.values.size == 0:
         raise InputError(f"The data is empty: its shape is {signal.values.shape}.")
-    values, absent, missing_notes = masked(signal.values, source)
+    values, absent, extremes, missing_notes = masked(signal.values, source)
     line = timeline(signal.clock, signal.labels)
     is_series = values.ndim == 1
     rows = (values[None] if is_series else values)[:, line.order]
@@ -47,6 +47,7 @@ def cut(signal: Signal, source: Source, origin: str = "") -> Records:
         pieces = _windows(rows, absent, line.breaks, labels, source)
     else:
         pieces = _whole_rows(rows, absent, source)
+    remarks = _constant(pieces.values) + ([] if source.count else _left_out(extremes, pieces.values))
     return Records(
         np.ascontiguousarray(pieces.values),
         signal.name,
@@ -56,7 +57,7 @@ def cut(signal: Signal, source: Source, origin: str = "") -> Records:
         groups=pieces.groups,
         starts=pieces.starts,
         origin=origin,
-        notes=(*signal.notes, *missing_notes, *line.notes, *pieces.notes, *_remarks(pieces.values)),
+        notes=(*signal.notes, *missing_notes, *line.notes, *pieces.notes, *remarks),
     )
 
 
@@ -160,7 +161,7 @@ def _default_window(lengths: np.ndarray, stride: int | None, labelled: bool) -> 
 
 def _no_window(
     rows: np.ndarray, absent: np.ndarray | None, window: int, longest: int, breaks: int
-) -> Question:
+) -> InputError:
     cause = (
         ""
         if absent is None
@@ -171,16 +172,26 @@ def _no_window(
     )
     if len(rows) >= window:
         return Question(
-            f"{message} If each column of this {len(rows):,} × {rows.shape[1]:,} array is a series, "
-            "pass --orientation columns. Otherwise choose a shorter window.",
+            f"{message} Choose a shorter window, unless each column is a series.",
+            "In that case pass --orientation columns.",
             {"Each column is a series": {"orientation": "columns"}},
         )
     if breaks:
         message += f" The series is broken in {counted(breaks, 'place')}."
-    return Question(f"{message} Choose {'a shorter window' if longest > 1 else 'other data'}.")
+    return InputError(f"{message} Choose {'a shorter window' if longest > 1 else 'other data'}.")
 
 
-def _remarks(values: np.ndarray) -> list[str]:
+def _left_out(extremes: tuple[float, float], values: np.ndarray) -> list[str]:
+    """What is dropped with an incomplete window may be the very event that matters."""
+    ends = zip(("lowest", "highest"), extremes, (values.min(), values.max()), strict=True)
+    return [
+        f"The {end} value, {extreme:.6g}, lies in no record. A shorter window or stride may take it in."
+        for end, extreme, kept in ends
+        if extreme != kept
+    ]
+
+
+def _constant(values: np.ndarray) -> list[str]:
     if values.shape[1] < 2:
         return []
     # Few records begin and end alike, so only those need a full look.

@@ -113,7 +113,7 @@ def numbers(
         if re.search(r"\d", word) and word not in (*source.missing, name) and not word.startswith("#"):
             row = np.flatnonzero(failed)[pc.index(unread, word).as_py()] % len(columns[0]) + 1
             raise Question(
-                f"Data row {row:,} of {name!r} holds {word[:80]!r}, which is not a number. "
+                f"Data row {row:,} of {name!r} holds {word[:80]!r}, which is not a number.",
                 "Correct it, or name that text with --missing.",
                 {f"{word[:80]} means missing": {"missing": (*source.missing, word)}},
             )
@@ -155,7 +155,7 @@ def _has_decimal_comma(cells: pa.ChunkedArray, name: str, source: Source, comma_
             doubtful = doubtful or (suspects[0].as_py() if len(suspects) else None)
     if doubtful:
         raise Question(
-            f"In {name!r}, {doubtful.strip()[:80]!r} could have a decimal mark or a thousands separator. "
+            f"In {name!r}, {doubtful.strip()[:80]!r} could have a decimal mark or a thousands separator.",
             "Pass --decimal point or --decimal comma.",
             {"The decimal mark is a point": {"decimal": "point"}, "It is a comma": {"decimal": "comma"}},
         )

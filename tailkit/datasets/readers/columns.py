@@ -73,8 +73,8 @@ def _untimed(lost: np.ndarray, times: pa.ChunkedArray, name: str) -> list[str]:
     problem = f"no readable time in {name!r}, such as {example!r} in data row {lost[0] + 1:,}"
     if len(lost) > 0.05 * len(times):
         raise Question(
-            f"There are {counted(len(lost), 'row')} with {problem}. Write times like 2024-01-31 12:00:00, "
-            "or pass --time none if the rows are evenly spaced and in order.",
+            f"There are {counted(len(lost), 'row')} with {problem}. Write times like 2024-01-31 12:00:00.",
+            "Or pass --time none if the rows are evenly spaced and in order.",
             {"Take the rows as evenly spaced": {"time": "none"}},
         )
     return [f"Dropped {counted(len(lost), 'row')} with {problem}."]

@@ -47,8 +47,8 @@ def position(wanted: str, names: Sequence[str]) -> int | None:
 
 def which(problem: str, option: str, choices: Sequence[str]) -> Question:
     """The question that lists the choices for an option."""
-    remedy = f" Choose with --{option}: {listed(choices)}." if choices else ""
-    return Question(problem + remedy, {choice: {option: choice} for choice in choices})
+    remedy = f"Choose with --{option}: {listed(choices)}." if choices else ""
+    return Question(problem, remedy, {choice: {option: choice} for choice in choices})
 
 
 def _folded(name: str) -> str:

@@ -1,14 +1,14 @@
 """Dates and times of day, however they are spelt, as seconds since 1970. NaN where there is none."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tailkit.datasets.readers.cells import CLOCK, DATE, converted, floats, is_text, kind_of
+from tailkit.datasets.readers.cells import CLOCK, DATE, converted, floats, in_threads, is_text, kind_of
 from tailkit.datasets.signal import Question
 from tailkit.datasets.source import Source
 from tailkit.datasets.timeline import DAY
@@ -41,21 +41,24 @@ def seconds(column: pa.ChunkedArray, sample: Sequence[str], source: Source, note
         with suppress(pa.ArrowInvalid):
             return converted(text, lambda chunk: floats(chunk.cast(stamp)))
 
-    text = pc.utf8_trim_whitespace(text)
     dates = [cell.strip() for cell in sample if kind_of(cell) == "date"]
     if not dates:
-        return _by_distinct(text, _times_of_day)
-    if any(re.search(r"\d[T_]\d", cell) for cell in dates):
-        text = pc.replace_substring_regex(text, r"(\d)[T_](\d)", r"\1 \2", max_replacements=1)
-    # Far fewer days and times of day occur than pairs of them, so each is parsed apart, once.
+        return converted(text, lambda chunk: _times_of_day(pc.utf8_trim_whitespace(chunk), blank=np.nan))
+    joined = any(re.search(r"\d[T_]\d", cell) for cell in dates)
     words = len(re.split(rf"[ T_]*{CLOCK}$", dates[0], maxsplit=1, flags=re.IGNORECASE)[0].split())
-    pieces = pc.ascii_split_whitespace(text.cast(pa.string()), max_splits=words)
-    days = _by_distinct(
-        pc.binary_join(pc.list_slice(pieces, 0, words), " "), lambda cells: _days(cells, source, notes)
-    )
-    return days + _by_distinct(
-        pc.binary_join(pc.list_slice(pieces, words), ""), lambda cells: _times_of_day(cells, blank=0)
-    )
+
+    def apart(chunk: pa.Array) -> tuple[pa.DictionaryArray, np.ndarray]:
+        chunk = pc.utf8_trim_whitespace(chunk.cast(pa.string()).fill_null(""))
+        if joined:
+            chunk = pc.replace_substring_regex(chunk, r"(\d)[T_](\d)", r"\1 \2", max_replacements=1)
+        pieces = pc.ascii_split_whitespace(chunk, max_splits=words)
+        day, clock = (pc.binary_join(pc.list_slice(pieces, *span), " ") for span in ((0, words), (words,)))
+        return day.dictionary_encode(), _times_of_day(clock, blank=0)
+
+    # Few distinct days occur, so each is parsed once.
+    spelt, clocks = zip(*in_threads(apart, text.chunks), strict=True)
+    days = pa.chunked_array(spelt).combine_chunks()
+    return _days(days.dictionary.to_pylist(), source, notes)[days.indices.to_numpy()] + np.concatenate(clocks)
 
 
 def iso_type(cells: pa.Array | pa.ChunkedArray) -> pa.DataType | None:
@@ -76,14 +79,18 @@ def from_parts(year: np.ndarray, *parts: np.ndarray) -> np.ndarray:
     return np.where(known, days * DAY + hour * 3600 + minute * 60 + second, np.nan)
 
 
-def _by_distinct(text: pa.ChunkedArray, parse: Callable[[list[str]], np.ndarray]) -> np.ndarray:
-    encoded = pc.dictionary_encode(text.fill_null("")).combine_chunks()
-    return parse(encoded.dictionary.to_pylist())[encoded.indices.to_numpy()]
-
-
-def _times_of_day(cells: list[str], blank: float = np.nan) -> np.ndarray:
-    clock = re.compile(CLOCK, re.IGNORECASE | re.ASCII)
-    return np.array([_time_of_day(clock.fullmatch(cell)) if cell else blank for cell in cells])
+def _times_of_day(cells: pa.Array, blank: float) -> np.ndarray:
+    cells = cells.cast(pa.string()).fill_null("")
+    if iso_type(
+        (stamps := pc.binary_join_element_wise("1970-01-01 ", cells, "")).slice(0, 100)
+    ) == pa.timestamp("us"):
+        with suppress(pa.ArrowInvalid):
+            return floats(stamps.cast(pa.timestamp("us")))
+    distinct, clock = cells.dictionary_encode(), re.compile(CLOCK, re.IGNORECASE | re.ASCII)
+    parsed = [
+        _time_of_day(clock.fullmatch(cell)) if cell else blank for cell in distinct.dictionary.to_pylist()
+    ]
+    return np.array(parsed)[distinct.indices.to_numpy()]
 
 
 def _time_of_day(found: re.Match[str] | None) -> float:
@@ -118,7 +125,7 @@ def _days(cells: list[str], source: Source, notes: list[str]) -> np.ndarray:
     if source.dates:
         return next(iter(fitting.values()))
     raise Question(
-        f"The dates, such as {cells[-1][:40]!r}, could have the day or the month first. "
+        f"The dates, such as {cells[-1][:40]!r}, could have the day or the month first.",
         "Pass --dates day-first or --dates month-first.",
         {"The day comes first": {"dates": "day-first"}, "The month comes first": {"dates": "month-first"}},
     )

@@ -90,7 +90,7 @@ def _separator(lines: list[str], source: Source) -> str:
     if any("," not in line or re.search(r",0\d", line) for line in body):
         return "\t"
     raise Question(
-        f"The line {body[0][:40]!r} could be two columns, or one number with a decimal comma. "
+        f"The line {body[0][:40]!r} could be two columns, or one number with a decimal comma.",
         "Pass --decimal point for two columns, or --decimal comma for one.",
         {"Two columns": {"decimal": "point"}, "One number with a decimal comma": {"decimal": "comma"}},
     )

@@ -137,10 +137,11 @@ def header(above: Sequence[str], separator: str, first: list[str], body: Body) -
     if not rows:
         return [""] * body.width, [""] * body.width
 
-    def naming(index: int) -> tuple[int, bool, int]:
+    def naming(index: int) -> tuple[bool, int, bool, int]:
         cells = rows[index][:_JUDGED_CELLS]
         names = {cell for cell in cells if kind_of(cell) in ("text", "missing") and not _UNIT.fullmatch(cell)}
-        return len(names), not all(_UNIT.fullmatch(cell) for cell in cells if cell), index
+        fits = len(rows[index]) <= body.width and bool(names)
+        return fits, len(names), not all(_UNIT.fullmatch(cell) for cell in cells if cell), index
 
     best = max(range(len(rows)), key=naming)
     below = rows[best + 1] if best + 1 < len(rows) else []

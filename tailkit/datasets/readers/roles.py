@@ -68,10 +68,11 @@ def roles(names: Sequence[str], head: Sequence[list[str]], tail: Sequence[list[s
         if _ONLY_TIME.fullmatch(names[c]) or (TIME_WORD.search(names[c]) and _evenness(starts[c], 0.4) > 0.7)
     ]
     counters = [column for column in starts if evenness[column] > 0.7 and _runs_one_way(starts[column])]
+    row_numbers = [] if named or parts or "date" in kinds else counters
     groups = [
         c
         for c in judged
-        if _GROUP.fullmatch(names[c]) and c not in counters and _are_labels(kinds[c], starts.get(c))
+        if _GROUP.fullmatch(names[c]) and c not in row_numbers and _are_labels(kinds[c], starts.get(c))
     ]
 
     others = {*parts, *named, *counters, *groups}

@@ -1,0 +1,112 @@
+"""The settings of a simulated set, and the background jobs that make the slow ones."""
+
+from contextlib import suppress
+from typing import Any
+
+import streamlit as st
+
+from tailkit import runs
+from tailkit.dashboard import access, selection, widgets
+from tailkit.dashboard.data_sources import change
+from tailkit.datasets import Source, catalogue
+from tailkit.errors import InputError
+
+_FOREGROUND_SECONDS = 60
+
+
+def show(source: Source) -> None:
+    with st.expander("Size and parameters", icon=":material/tune:"), widgets.input_errors():
+        _settings(source)
+    _jobs(source)
+
+
+def _settings(source: Source) -> None:
+    """Nothing is simulated until the button is pressed, and the button says how long that takes."""
+    entry, key = catalogue.CATALOGUE[source.name], repr(source)
+    size = st.segmented_control(
+        "Size",
+        entry.sizes,
+        default=source.size,
+        required=True,
+        format_func=lambda size: f"{size.title()}: {entry.sizes[size].training:,} records",
+        key=f"size-{key}",
+    )
+    size = size or source.size
+    usual, current = entry.settings(size), entry.settings(size, source.parameters)
+    with st.grid(4, min_column_width=170):
+        given = {each.name: _parameter(each, current[each.name], f"{key}{size}") for each in entry.parameters}
+        count = st.number_input(
+            "Records",
+            1,
+            max(entry.max_count, source.count or 0),
+            source.count,
+            placeholder="By size",
+            key=f"count-{key}",
+        )
+        seed = st.number_input("Seed", 0, catalogue.MAX_SEED, source.seed, key=f"seed-{key}")
+    parameters = tuple((name, value) for name, value in given.items() if value != usual[name])
+    wanted = Source(source.name, count=count, seed=seed, size=size, parameters=parameters)
+    seconds = _seconds(wanted)
+    if seconds <= _FOREGROUND_SECONDS:
+        label = f"Apply (about {seconds:.0f} s)" if seconds >= 2 else "Apply"
+        st.button(label, type="primary", disabled=wanted == source, on_click=change, kwargs=wanted.simulation)
+    elif st.button(f"Simulate in the background (about {_duration(seconds)})", type="primary"):
+        runs.start_simulation(wanted, access.visitor())
+
+
+def _parameter(parameter: catalogue.Parameter, value: Any, key: str) -> Any:
+    shared: dict[str, Any] = {"help": parameter.help, "key": f"{parameter.name}-{key}"}
+    if parameter.limits is None:
+        return st.selectbox(parameter.label, parameter.choices, parameter.choices.index(value), **shared)
+    low, high = map(float, parameter.limits)
+    if isinstance(value, int):
+        return st.number_input(parameter.label, int(low), int(high), value, **shared)
+    step = float(f"{abs(float(parameter.default)) / 10:.1g}")
+    return st.number_input(parameter.label, low, high, value, step, "%g", **shared)
+
+
+def _seconds(source: Source) -> float:
+    return catalogue.estimated_seconds(source.name, **source.simulation)
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds / 60:,.0f} min" if seconds < 2 * 3600 else f"{seconds / 3600:,.0f} h"
+
+
+def _jobs(chosen: Source) -> None:
+    """The latest job for each other version of this set."""
+    latest: dict[Source, runs.Run] = {}
+    for run in runs.list_runs():
+        with suppress(InputError):
+            if run.kind == "simulation" and (source := run.source) and source.name == chosen.name:
+                latest[source] = run
+    watched = any(run.status().active for run in latest.values())
+
+    @st.fragment(run_every=2 if watched else None)
+    def follow() -> None:
+        for source, run in latest.items():
+            if source != chosen or run.status().active:
+                with suppress(InputError):  # another tab may have deleted it
+                    _job(source, run, is_chosen=source == chosen)
+
+    follow()
+
+
+def _job(source: Source, run: runs.Run, is_chosen: bool) -> None:
+    status = run.status()
+    text = widgets.literal(f"{' '.join(source.arguments())}: {status.activity or status.state}")
+    with st.container(horizontal=True, border=True, vertical_alignment="center"):
+        if status.active:
+            st.progress(min(max(status.fraction, 0.0), 1.0), text)
+        else:
+            st.caption(text, width="stretch")
+        # The training set is ready long before the reference is.
+        if (
+            not is_chosen
+            and _seconds(source) <= _FOREGROUND_SECONDS
+            and st.button("Open", key=f"open-{run.folder}")
+        ):
+            selection.choose(source)
+            st.rerun()
+        if status.active and access.may_change(run.owner) and st.button("Cancel", key=f"cancel-{run.folder}"):
+            run.cancel()

@@ -1,0 +1,75 @@
+"""The ways to get at data on the Data page: an upload, a path, or the gallery."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from tailkit.dashboard import access, selection, widgets
+from tailkit.datasets import Source, uploads
+from tailkit.datasets.catalogue import CATALOGUE
+from tailkit.errors import InputError
+
+_FORMATS = "CSV and other delimited text, Excel, Parquet, .npy, .npz, MATLAB, HDF5 or NetCDF."
+
+
+def show() -> None:
+    upload_key = f"upload-{st.session_state.get('uploads', 0)}"
+    upload, path = st.columns([3, 2]) if access.is_private() else (st.container(), None)
+    upload.file_uploader(
+        "Upload a file", key=upload_key, help=_FORMATS, on_change=_take_upload, args=(upload_key,)
+    )
+    if path is not None:
+        path.text_input(
+            "Or open one by its path",
+            key="path",
+            placeholder="~/data/gauge.csv",
+            help="Quicker for a large file, and it is read again whenever it changes.",
+            on_change=_take_path,
+        )
+    with st.expander("Gallery of built-in sets", icon=":material/apps:", key="gallery", on_change="rerun"):
+        gallery = st.grid(min_column_width=250)
+        for name, entry in CATALOGUE.items():
+            with gallery.container(border=True, height="stretch", gap="xsmall"):
+                st.button(
+                    entry.title, key=f"open-{name}", width="stretch", on_click=_take_builtin, args=(name,)
+                )
+                st.caption(widgets.literal(entry.description))
+    if refusal := st.session_state.pop("refusal", None):
+        st.error(widgets.literal(refusal), icon=":material/error:")
+
+
+def change(**fields: Any) -> None:
+    """Alter the chosen source, keeping the observable and τ. For a widget's callback."""
+    kept = {name: selection.recall(name) for name in ("observable", "tau")}
+    _switch(lambda: replace(selection.source(), **fields))
+    for name, text in kept.items():
+        selection.remember(name, text)
+
+
+def _switch(source: Callable[[], Source]) -> None:
+    """A callback runs before the page, which cannot catch its errors; so it leaves a message."""
+    try:
+        selection.choose(source())
+    except InputError as error:
+        st.session_state["refusal"] = str(error)
+
+
+def _take_upload(key: str) -> None:
+    if (file := st.session_state[key]) is not None:
+        _switch(lambda: Source(str(uploads.store(file.name, file.getbuffer()))))
+        # A new key empties the widget, and frees the copy that the server holds.
+        st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+
+
+def _take_path() -> None:
+    # Windows puts quotes round a copied path.
+    if path := st.session_state["path"].strip().strip("\"'"):
+        _switch(lambda: Source(path))
+        st.session_state["path"] = ""
+
+
+def _take_builtin(name: str) -> None:
+    selection.choose(Source(name))
+    st.session_state["gallery"] = False

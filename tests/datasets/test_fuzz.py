@@ -1,0 +1,89 @@
+"""Whatever the text, the answer is records or a message."""
+
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tailkit import InputError, load
+from tailkit.datasets import Source, readers
+from tailkit.datasets.readers.cells import numbers
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+ROWS = [
+    ("time,x", "2024-01-{day:02} 10:00,{x}"),
+    ("Date;Time;x;id", "{day}.02.2024;9:30 PM;{x};a"),
+    ("#YY MM DD x", "2024  01 {day}  {x}"),
+    ("x", "{x}"),
+    ("t (ms)\tx", "{day}\t{x}"),
+    (",".join(map(str, range(18))), ",".join(["{x}"] * 18)),
+]
+PIECES = st.sampled_from(
+    [
+        *',;\t| "\n\r#-.:/%(',
+        "\r\n",
+        "",
+        "NaN",
+        "1e999",
+        "-1e308",
+        "9" * 30,
+        "2024-13-45",
+        "25:61",
+        "Total",
+        "é",
+        "٣",
+        "²",
+        "\0",
+    ]
+)
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    return tmp_path_factory.mktemp("fuzz") / "data.csv"
+
+
+def survives(path, text, **options):
+    path.write_bytes(text.encode())
+    with suppress(InputError):
+        readers.preview(Source(str(path)))
+        assert np.isfinite(load(path, window=2, **options).values).all()
+
+
+@settings(max_examples=200)
+@given(
+    form=st.sampled_from(ROWS),
+    rows=st.sampled_from([1, 2, 3, 7, 25]),
+    edits=st.lists(st.tuples(st.floats(0, 1), st.integers(0, 6), PIECES), max_size=6),
+    options=st.sampled_from(
+        [{}, {"column": 2}, {"time": 1}, {"group": 1}, {"decimal": "comma"}, {"column": "all columns"}]
+    ),
+)
+def test_damaged_tables(path, form, rows, edits, options):
+    text = "\n".join([form[0], *(form[1].format(day=n + 1, x=n * n % 11 - 2.5) for n in range(rows))])
+    for place, removed, piece in edits:
+        at = int(place * len(text))
+        text = text[:at] + piece + text[at + removed :]
+    survives(path, text, **options)
+
+
+@settings(max_examples=100)
+@given(st.lists(PIECES | st.sampled_from(["1", "2.5", "\n", "\n"]), max_size=40))
+def test_noise(path, pieces):
+    survives(path, "".join(pieces))
+
+
+@given(
+    values=st.lists(st.integers(-(10**11), 10**11), min_size=1, max_size=8),
+    marks=st.sampled_from([("", "."), (",", "."), (".", ","), (" ", ","), ("'", "."), ("\u202f", ",")]),
+    negative=st.sampled_from(["-{}", "−{}", "({})", "{}-"]),
+)
+def test_numbers_in_any_locale_keep_their_value(values, marks, negative):
+    spelt = [f"{abs(value) / 100:,.2f}".translate(dict(zip(b",.", marks, strict=True))) for value in values]
+    cells = [negative.format(text) if value < 0 else text for value, text in zip(values, spelt, strict=True)]
+    read = numbers([pa.chunked_array([cells])], "x", Source("a.csv"), False, [])
+    assert read.tolist() == [value / 100 for value in values]
