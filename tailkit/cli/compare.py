@@ -1,6 +1,6 @@
 """`tailkit compare`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -41,7 +41,7 @@ class Scored:
 
 def comparison_options(command: Command) -> Command:
     """The arguments of `scored`."""
-    decorators = [
+    decorators: list[Callable[[Command], Command]] = [
         click.argument("names", metavar="RUN|FILE...", nargs=-1, required=True),
         click.option("--reference", metavar="SOURCE", help="Records that the model never saw."),
         click.option(
@@ -141,7 +141,9 @@ def _data(
         _dataset(options[role], samples, options, progress) if options[role] else None
         for role in ("training", "reference")
     )
-    apart = truth and (truth.load_reference(progress) if truth.source.simulated else truth.records)
+    apart = None
+    if truth is not None:
+        apart = truth.load_reference(progress) if truth.source.simulated else truth.records
     if run is not None and known is None:
         own = truth is None or truth.source == run.source
         return run.reference(progress) if own else apart, run.training(), run.observable

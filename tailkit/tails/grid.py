@@ -70,8 +70,9 @@ class Grid:
         halves = []
         for sign, cuts in ((1, self.cuts[self.cuts >= 0]), (-1, -self.cuts[self.cuts <= 0][::-1])):
             marks = np.append(np.abs(cuts), np.inf).view(np.int64) >> _TRAILING_BITS
-            passed = np.repeat(np.arange(len(marks) + 1, dtype=np.int16), np.diff([0, *marks, patterns]))
-            half = (len(self.cuts) - len(cuts) if sign > 0 else len(cuts)) + sign * passed
+            first = len(self.cuts) - len(cuts) if sign > 0 else len(cuts)
+            places = first + sign * np.arange(len(marks) + 1, dtype=np.int16)
+            half = np.repeat(places, np.diff(marks, prepend=0, append=patterns))
             half[marks] = -1
             half[marks[-1] + 1 :] = len(self.cuts) + 1
             halves.append(half)
@@ -138,12 +139,16 @@ def _survey(reference: RecordSet, observable: Observable, progress: Progress) ->
     centre = observable.centre(sample)
     sample -= centre
     upper, lower = highest.rising() - centre, lowest.rising() + centre
-    both = np.sort(np.concatenate([upper[upper >= 0], lower[lower > 0]]))[-len(upper) :]
+    both = _magnitudes(upper, lower)[-len(upper) :]
     levels = 10 ** (-np.arange(4, max(4, int(4 * np.log10(total))) + 1) / 4)
     quantiles = np.array(
         [
             _quantiles(levels, total, top, rising)
-            for top, rising in ((both, np.sort(np.abs(sample))), (upper, sample), (lower, -sample[::-1]))
+            for top, rising in (
+                (both, _magnitudes(sample, -sample[::-1])),
+                (upper, sample),
+                (lower, -sample[::-1]),
+            )
         ]
     )
     scale = float(quantiles[0, min(4, len(levels) - 1)] or both[-1] or abs(centre) or 1.0)
@@ -158,6 +163,11 @@ def _survey(reference: RecordSet, observable: Observable, progress: Progress) ->
         "quantiles": quantiles,
         **_edges(sample, max(-lower[-1], -limit), min(upper[-1], limit), scale),
     }
+
+
+def _magnitudes(upper: np.ndarray, lower: np.ndarray) -> np.ndarray:
+    """Both come sorted, so a stable sort has only to merge them."""
+    return np.sort(np.concatenate([upper[upper >= 0], lower[lower > 0]]), kind="stable")
 
 
 def _quantiles(levels: np.ndarray, total: int, top: np.ndarray, sample: np.ndarray) -> np.ndarray:

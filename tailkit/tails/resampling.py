@@ -56,14 +56,10 @@ class Estimate:
 
     def inverse(self, thresholds: np.ndarray, levels: np.ndarray) -> Estimate:
         """Quantiles, from the exceedance at rising thresholds. One beyond the last threshold is infinite."""
-
-        def quantiles(exceedance: np.ndarray) -> np.ndarray:
-            falling = np.maximum.accumulate(exceedance[::-1])[::-1]
-            return np.interp(-levels, -falling, thresholds, left=min(0, thresholds[0]), right=np.inf)
-
-        return Estimate(
-            quantiles(self.value), *(np.array([*map(quantiles, x)]) for x in (self.low, self.high))
+        value, low, high = (
+            _crossings(x, thresholds, levels) for x in (self.value[None], self.low, self.high)
         )
+        return Estimate(value[0], low, high)
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,3 +139,22 @@ def record_quantiles(values: np.ndarray, groups: np.ndarray, levels: np.ndarray,
     )
     drawn = Estimate(beyond.value, 1 - within.high, beyond.high).inverse(thresholds, levels)
     return Estimate(np.quantile(values, 1 - levels), drawn.low, drawn.high)
+
+
+def _crossings(exceedance: np.ndarray, thresholds: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    """Where each row falls to each level for good: all rows are bisected at once, then interpolated."""
+    falling = np.maximum.accumulate(exceedance[:, ::-1], axis=1)[:, ::-1]
+    rows, last = np.arange(len(falling))[:, None], len(thresholds) - 1
+    above = np.zeros((len(falling), len(levels)), np.intp)
+    for power in reversed(range(len(thresholds).bit_length())):
+        further = above + 2**power
+        above = np.where(
+            (further <= last + 1) & (falling[rows, (further - 1).clip(max=last)] > levels), further, above
+        )
+    before, after = (above - 1).clip(min=0), above.clip(max=last)
+    with np.errstate(all="ignore"):
+        share = (falling[rows, before] - levels) / (falling[rows, before] - falling[rows, after])
+        between = thresholds[before] + share * (thresholds[after] - thresholds[before])
+    return np.select(
+        [np.isnan(falling[:, :1]), above == 0, above > last], [np.nan, min(0, thresholds[0]), np.inf], between
+    )

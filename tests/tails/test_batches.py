@@ -4,13 +4,14 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from tailkit import Records
 from tailkit.observables import Observable
 from tailkit.records import RecordStream
 from tailkit.tails import compare, grid, prepare
+from tailkit.tails.resampling import Estimate
 from tailkit.tails.sets import record_set
 
 GRID = grid.survey(record_set(np.random.default_rng(0).poisson(3, (200, 20)), stored=False), Observable())
@@ -76,3 +77,11 @@ def test_memory_does_not_grow_with_the_stream(rng, monkeypatch, uncached):
         return most
 
     assert peak(60) < 1.2 * peak(6)
+
+
+@given(st.lists(st.floats(0, 1), min_size=1, max_size=40, unique=True), st.floats(1e-6, 1 - 1e-6))
+def test_inverting_exceedance_equals_interpolation(shares, level):
+    falling, thresholds = np.sort(shares)[::-1], np.arange(1.0, len(shares) + 1)
+    assume(level != falling[0])
+    found = Estimate(falling, falling[None], falling[None]).inverse(thresholds, np.array([level]))
+    assert found.low[0, 0] == pytest.approx(np.interp(-level, -falling, thresholds, left=0, right=np.inf))

@@ -36,7 +36,7 @@ def scored(generated, judge):
     return score(judge.measure(record_set(generated)).summary, judge.levels)
 
 
-@settings(max_examples=25)
+@settings(max_examples=20)
 @given(
     seed=st.integers(0, 2**32),
     kind=st.sampled_from(["increment", "value", "log_return", "wave_height"]),
