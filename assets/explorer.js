@@ -1,8 +1,9 @@
-// The δ explorer. tailkit/dashboard/explorer.py puts plotly.js in front of this file and packs its data.
+// The δ explorer. tailkit/dashboard/explorer.py loads plotly.js for it and packs its data.
 // Plotly draws the axes, the extremes and the lasso. It cannot move thousands of points within a frame,
 // so the other records are stamped on a canvas behind it, and during a drag the extremes are too.
 
-const plotly = window.Plotly; // st.plotly_chart later replaces the global with its own copy
+if (!window.tailkitPlotly) await new Promise((loaded) => window.addEventListener("tailkit-plotly", loaded));
+const plotly = window.tailkitPlotly; // st.plotly_chart replaces window.Plotly with its own copy
 const MARGIN = { l: 56, r: 8, t: 30, b: 44 };
 const SETTLE_MS = 250;
 const PICK_PIXELS = 12;
@@ -18,7 +19,7 @@ const MARKUP = `
       <div class="plot"></div>
       <div class="tip" hidden></div>
     </div>
-    <dl></dl>
+    <div class="side"><dl></dl><div class="hint quiet"></div></div>
   </div>`;
 
 const short = (value) => {
@@ -205,6 +206,10 @@ class Explorer {
       element("dd", note, "quiet"),
     ]);
     this.root.querySelector("dl").replaceChildren(...rows);
+    const picked = this.picked.length.toLocaleString("en");
+    this.root.querySelector(".hint").textContent = this.picked.length
+      ? `${picked} picked: see below ↓`
+      : "Click or lasso to see records.";
   }
 
   move() {
@@ -249,7 +254,7 @@ class Explorer {
     const { width, height } = this.plot.layout;
     const image = new ImageData(Math.round(width * devicePixelRatio), Math.round(height * devicePixelRatio));
     const many = set.count > 10000, extreme = { colour: set.colours.extreme, radius: 3.5, opacity: 1 };
-    stamp(image, set.ordinary, xs, ys, { colour: set.colours.ordinary, radius: many ? 1 : 2, opacity: 0.5 });
+    stamp(image, set.ordinary, xs, ys, { colour: set.colours.ordinary, radius: many ? 1 : 2, opacity: many ? 0.5 : 0.7 });
     if (this.root.classList.contains("moving")) {
       const [judged, isolated] = this.extremes();
       stamp(image, judged, xs, ys, extreme);
@@ -319,6 +324,7 @@ class Explorer {
 
   pick(records) {
     this.send("picked", (this.picked = records));
+    this.showFigures();
     this.paint();
   }
 

@@ -98,11 +98,8 @@ def large() -> None:
     x, start = hyperball(50_000, 2000), time.perf_counter()
     with progress_bar() as progress:
         swept = tailkit.sweep(x, progress=progress)
-    usage = resource.getrusage(resource.RUSAGE_SELF)
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    print(
-        f"50,000 × 2,000: {time.perf_counter() - start:.0f} s ({usage.ru_utime + usage.ru_stime:.0f} s of CPU)"
-    )
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    print(f"50,000 × 2,000: {time.perf_counter() - start:.0f} s ({time.process_time():.0f} s of CPU)")
     print(f"peak memory, the data's {x.nbytes / 1e9:.1f} GB included: {peak / 1e9:.2f} GB")
 
     # The definition, for a few records. Only the choice of attractor leans on the sweep's own counts.

@@ -4,15 +4,16 @@ import streamlit as st
 
 from tailkit.dashboard import geometry_panels as panels
 from tailkit.dashboard import widgets
-from tailkit.dashboard.explorer import explorer
+from tailkit.dashboard.explorer import explorer, load_plotly
 from tailkit.dashboard.geometry_state import geometry, settings
 
+load_plotly()
 # One container holds the progress bar and the verdict, so that the explorer keeps its place and its zoom.
 with st.container():
     shown = geometry()
     panels.verdict(shown.check)
 view = shown.view
-step, picked = explorer(view)
+step, picked = explorer(view, on_pick=lambda: st.session_state.update(panel="Records"))
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     settings(shown)

@@ -4,6 +4,7 @@ The whole sweep goes to the browser once, and assets/explorer.js does the rest.
 """
 
 import json
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -23,8 +24,8 @@ from tailkit.paths import ASSETS
 _KEY = "explorer"
 
 
-def explorer(view: SweepView) -> tuple[int, np.ndarray]:
-    """Show the explorer. Returns the index of its δ, and the records that the user has picked."""
+def explorer(view: SweepView, on_pick: Callable[[], None]) -> tuple[int, np.ndarray]:
+    """Show the explorer, after `load_plotly`. Returns the index of its δ, and the picked records."""
     sweep, points = view.sweep, view.records.fingerprint
     step, picked = _remembered_step(sweep), st.session_state.get("picked", {}).get(points, [])
 
@@ -45,16 +46,34 @@ def explorer(view: SweepView) -> tuple[int, np.ndarray]:
         st.session_state["picked"] = {
             points: _indices(st.session_state[_KEY].get("picked"), len(view.records))
         }
+        on_pick()
 
     _component()(data=sent[1], key=_KEY, on_step_change=remember_step, on_picked_change=remember_picked)
     return step, np.array(picked, np.int64)
 
 
+def load_plotly() -> None:
+    """Send the explorer's copy of plotly.js. Call it before slow work, which the browser's then overlaps.
+
+    As part of the explorer, its 5 MB would travel again with every change of the data.
+    """
+    _plotly_loader()(key="plotly_loader")
+
+
+@cache
+def _plotly_loader() -> Any:
+    # The script comes from Plotly's wheel, so the page makes no outside request.
+    script = f"""{get_plotlyjs()};
+        window.tailkitPlotly = window.Plotly;
+        window.dispatchEvent(new Event("tailkit-plotly"));
+        export default function () {{}}"""
+    hidden = ".st-key-plotly_loader {\n display: none }"
+    return st.components.v2.component("tailkit_plotly", js=script, css=hidden, isolate_styles=False)
+
+
 @cache
 def _component() -> Any:
-    # Plotly's script comes from its wheel, so the page makes no outside request.
-    script = f"{get_plotlyjs()};\n{(ASSETS / 'explorer.js').read_text('utf-8')}"
-    style = (ASSETS / "explorer.css").read_text("utf-8")
+    script, style = ((ASSETS / f"explorer.{kind}").read_text("utf-8") for kind in ("js", "css"))
     return st.components.v2.component("tailkit_explorer", js=script, css=style, isolate_styles=False)
 
 
@@ -111,11 +130,12 @@ def _step(view: SweepView, step: int) -> dict[str, Any]:
         return "–" if np.isnan(share) else f"{share:.0%}"
 
     interval = f"of {extremes:,}; 95% interval {shares.low[step] * 100:z.0f}–{shares.high[step]:.0%}"
+    flat = np.ptp(view.sweep.degrees[step]) == 0
     return {
         "delta": view.sweep.deltas[step],
         "cutoff": shares.cutoffs[step],
         "label": standing.label,
-        "reason": standing.reason,
+        "reason": standing.reason + (", and no B is below the cut-off, since all are 1" if flat else ""),
         "figures": [
             (
                 "Extremes interior",

@@ -22,10 +22,18 @@ class Geometry:
 def geometry() -> Geometry:
     records, observable = selection.dataset().records, selection.observable()
     cutoffs = Cutoffs(_deviations("extreme"), _deviations("interior"))
+    centred = selection.recall("centred") == "1"
+    # Most reruns only move δ or open a panel.
+    asked = (records, observable, cutoffs, centred)
+    if st.session_state.get("geometry_asked") != asked:
+        st.session_state.update(geometry=_geometry(*asked), geometry_asked=asked)
+    return st.session_state["geometry"]
+
+
+def _geometry(records: Records, observable: Observable, cutoffs: Cutoffs, centred: bool) -> Geometry:
     # Severity comes first, so that a τ that does not fit is refused before the slow work.
     severity = severity_of(records, observable)
     surveyed = _survey(records, observable)
-    centred = selection.recall("centred") == "1"
     sweep, unit = (surveyed.judged, surveyed.unit) if centred else (surveyed.given, records.unit)
     view = SweepView(records, observable, sweep, severity, cutoffs, unit)
     return Geometry(surveyed, judge(surveyed, observable, severity, cutoffs), view)

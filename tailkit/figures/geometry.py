@@ -37,8 +37,8 @@ def spans_decades(values: np.ndarray) -> bool:
 def interior_share(view: SweepView, step: int) -> go.Figure:
     """The extremes' interior share against δ, with its interval, the base rate and the isolated share."""
     deltas, shares = view.sweep.deltas, view.shares
-    # At the last δ every B is 1, and nothing lies below its own mean.
-    x = deltas[:-1]
+    # At the first and last δ every B is 1, and nothing lies below its own mean.
+    x = deltas[1:-1]
     bounds = np.concatenate([deltas[:1], (deltas[1:] + deltas[:-1]) / 2, deltas[-1:]])
     changes = np.flatnonzero(np.diff(view.sweep.admissible, prepend=False, append=False))
     shapes = [_band(bounds[start], bounds[stop], "admissible") for start, stop in changes.reshape(-1, 2)]
@@ -53,14 +53,14 @@ def interior_share(view: SweepView, step: int) -> go.Figure:
         hovermode="x unified",
     )
     interval = {"fill": "toself", "fillcolor": translucent(EXTREME, 0.2), "mode": "none", "hoverinfo": "skip"}
-    outline = np.concatenate([shares.low[:-1], shares.high[-2::-1]])
+    outline = np.concatenate([shares.low[1:-1], shares.high[-2:0:-1]])
     figure.add_scatter(x=np.concatenate([x, x[::-1]]), y=outline, showlegend=False, **interval)
     for name, curve, line in (
         ("Extremes interior", shares.interior, {"color": EXTREME}),
         ("Base rate", shares.base_rate, {"color": TRAINING}),
         ("Extremes isolated", shares.isolated, {"color": GREY, "dash": "dot"}),
     ):
-        figure.add_scatter(x=x, y=curve[:-1], name=name, mode="lines", line=line)
+        figure.add_scatter(x=x, y=curve[1:-1], name=name, mode="lines", line=line)
     return figure
 
 

@@ -74,8 +74,9 @@ def correlation_dimension(x: Sweep | Records | ArrayLike) -> Dimension:
 def _local_slopes(log_delta: np.ndarray, log_integral: np.ndarray) -> np.ndarray:
     """Secants over a stretch in which C grows about fourfold, which evens out the counts' noise."""
     index = np.arange(len(log_delta))
-    below = np.minimum(np.searchsorted(log_integral, log_integral - 0.7), np.maximum(index - 1, 0))
-    above = np.searchsorted(log_integral, log_integral + 0.7, side="right") - 1
+    half = np.minimum(0.7, -log_integral)  # C cannot pass 1, so the stretch narrows as it nears that
+    below = np.minimum(np.searchsorted(log_integral, log_integral - half), np.maximum(index - 1, 0))
+    above = np.searchsorted(log_integral, log_integral + half, side="right") - 1
     above = np.maximum(above, np.minimum(index + 1, index[-1]))
     run = log_delta[above] - log_delta[below]
     return np.divide(log_integral[above] - log_integral[below], run, out=np.zeros(len(run)), where=run > 0)

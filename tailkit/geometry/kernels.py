@@ -6,7 +6,7 @@ records and far-apart clusters come out as the definition has them.
 
 `values[rows[p]]` are point p's own coordinates, `norms[p]` is ⟨p, p⟩ and `weights[p]` counts its copies.
 A pair's *level* is the index of the first δ at which the two are neighbours.
-The loops allocate nothing and call no NumPy function, which keeps their first compilation short.
+The loops allocate nothing and avoid even min and max, which keeps their first compilation short.
 """
 
 from math import sqrt
@@ -57,7 +57,7 @@ def find_levels(
             size = own + columns[j]
             squared, slack = abs(size - 2 * products[j]), 2 * rounding * size
             cell = (float64(squared).view(int64) - base) >> shift
-            level = guesses[uint64(min(max(cell, 0), last))]
+            level = guesses[uint64(0 if cell < 0 else last if cell > last else cell)]
             low, high = squared - slack, squared + slack
             if low < edges[level] or high >= edges[level + 1] or low < least or high > greatest:
                 for exact in range(2):
@@ -71,7 +71,8 @@ def find_levels(
                     q = rows[first_column + j]
                     squared = product(values, rows[p], q, q)
                     if q != rows[p]:
-                        least, greatest = min(least, squared), max(greatest, squared)
+                        least = squared if squared < least else least
+                        greatest = squared if squared > greatest else greatest
             found[j] = level
     span[0], span[1] = least, greatest
 
