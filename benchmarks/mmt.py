@@ -80,18 +80,15 @@ def exceedances(solve: Callable[..., np.ndarray], step: float, grid: int, chunks
 
 
 @main.command()
-@click.option("--solutions", default=64, type=click.IntRange(mmt.SOLUTIONS), show_default=True)
+@click.option("--solutions", default=48, type=click.IntRange(mmt.SOLUTIONS), show_default=True)
 def convergence(solutions: int) -> None:
     """The tail at several steps, with standard errors across solutions. It takes about ten minutes."""
     equation = etdrk4.Equation(DEFAULT.nonlinearity, DEFAULT.cutoff, DEFAULT.grid)
+    variants = [replace(DEFAULT, step=step) for step in (0.1, 0.05, 0.025, 0.0125)]
     trials = [
-        *(
-            (f"{h}, halving", replace(DEFAULT, step=h).solve, h, DEFAULT.grid)
-            for h in (0.2, 0.1, 0.05, 0.025)
-        ),
-        ("0.0125, halving", replace(DEFAULT, step=0.0125).solve, 0.0125, DEFAULT.grid),
-        (f"{DEFAULT.step}, halving, twice the grid", DEFAULT.solve, DEFAULT.step, 2 * DEFAULT.grid),
-        ("0.025, fixed", partial(etdrk4.solve, equation, step=0.025), 0.025, DEFAULT.grid),
+        *((f"{each.step}", each.solve, each.step, each.grid) for each in variants),
+        (f"{DEFAULT.step}, twice the grid", DEFAULT.solve, DEFAULT.step, 2 * DEFAULT.grid),
+        ("0.02, never halved, no frame", partial(etdrk4.solve, equation, step=0.02), 0.02, DEFAULT.grid),
     ]
     print("| Step | CPU s per solution |", " | ".join(f"P(> {x})" for x in THRESHOLDS), "|")
     print("|---" * (2 + len(THRESHOLDS)) + "|")

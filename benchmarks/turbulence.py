@@ -15,10 +15,10 @@ LAGS = (10, 20, 50, 1000)
 
 @click.command()
 @click.option("--seeds", default=4, show_default=True)
-@click.option("--refine", is_flag=True, help="Use 72³ points at the same viscosity: five times the work.")
+@click.option("--refine", is_flag=True, help="Use 64³ points at the same viscosity: three times the work.")
 def main(seeds: int, refine: bool) -> None:
     """Simulate seeds 1, 2, … from a cold cache. Errors are across tracers."""
-    parameters = {"grid": 72, "resolution": 0.8 * 23 / 15} if refine else {}
+    parameters = {"grid": 64, "resolution": 0.8 * 21 / 15} if refine else {}
     print(
         "| Seed | Seconds | Reλ | ε | kη |", " | ".join(f"Flatness at {lag / 10:g} τη" for lag in LAGS), "|"
     )

@@ -75,5 +75,5 @@ def _show_turbulence(simulator: turbulence.Turbulence, plan: catalogue.Plan) -> 
         st.metric(
             "Measured spacing",
             f"{flow.spacing:.3f} τη",
-            help="The axes use the long-run dissipation. This uses that of the recorded time alone.",
+            help="The axes use the dissipation that the force is set for. This uses the one it gave.",
         )

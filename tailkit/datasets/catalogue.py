@@ -104,7 +104,7 @@ CATALOGUE: dict[str, Builtin] = {
                 "Grid",
                 48,
                 "Points along each side. A finer grid gives a higher Reynolds number.",
-                choices=(16, 24, 32, 48, 64, 72, 96, 128, 192, 256),
+                choices=(16, 24, 32, 48, 64, 96, 128, 192, 256),
             ),
             Parameter(
                 "resolution",

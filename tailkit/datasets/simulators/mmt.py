@@ -73,7 +73,8 @@ class MMT(Solved):
     @property
     def chunk_seconds(self) -> float:
         peak_rate = 10 * abs(self.nonlinearity) * len(WAVES) * self.amplitude**2
-        steps = LAST_TIME / self.longest_step * (1 + peak_rate / HALVING_RATE)
+        # Collapses soon damp a large amplitude away, so the work levels off.
+        steps = LAST_TIME / self.longest_step * (1 + min(peak_rate / HALVING_RATE, 3.5))
         return SOLUTIONS * steps * (self.grid + 400) * 4.5e-8
 
     def chunk_size(self, role: Role) -> int:

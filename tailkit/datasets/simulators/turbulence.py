@@ -80,7 +80,7 @@ class Turbulence(Solved):
 
     @property
     def chunk_seconds(self) -> float:
-        cells = 1.8e-7 * self.grid**3 * (self.grid / 48) ** 0.5 * max(1, self.resolution) ** (2 / 3)
+        cells = 1e-3 + 1.5e-7 * self.grid**3 * (self.grid / 48) ** 0.5 * (self.resolution / 0.8) ** (2 / 3)
         return (SAMPLES + 450) * cells + SAMPLES * 4e-7 * (self.tracers + self.reference_tracers)
 
     def workers(self) -> int:
