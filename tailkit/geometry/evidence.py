@@ -34,6 +34,7 @@ class Evidence:
 
     Attributes:
         extremes: how many there are, and `events`, how many independent ones they are worth.
+        spread: the severities' standard deviation, as a share of their size.
         radial: the radial share. `gaussian` is the surrogates', and `rough` uses the successive differences.
         correlation: the rank correlation of severity with the distance from the centre.
         outer_rank: the share of all records that are nearer to the centre than the median extreme.
@@ -46,6 +47,7 @@ class Evidence:
 
     extremes: int
     events: float
+    spread: float
     radial: RadialShare | None
     gaussian: RadialShare | None
     rough: RadialShare | None
@@ -87,6 +89,7 @@ def gather(
     return Evidence(
         extremes=int(extreme.sum()),
         events=events,
+        spread=float(severity.std() / np.abs(severity).mean()),
         radial=radial_share(survey.radii, severity, extreme, groups) if signals else None,
         gaussian=_gaussian_share(survey, observable, deviations) if signals else None,
         rough=radial_share(survey.roughness, severity, extreme, groups) if signals else None,

@@ -39,4 +39,4 @@ def _landmark_distances(cloud: Cloud) -> np.ndarray:
     for pair in np.flatnonzero(squared <= 1e4 * cloud.rounding * size):
         p, q = cloud.rows[points[[first[pair], second[pair]]]]
         squared[pair] = kernels.product(cloud.values, p, q, q)
-    return np.sqrt(squared)
+    return np.sqrt(squared[squared > 0])

@@ -104,19 +104,23 @@ def find_attractors(
 ) -> None:
     """Fill `attractors` (block × δ) with p*. `ranking[k]` lists the points by falling `counts[k]`."""
     for i in range(gram.shape[0]):
-        p = first + i
+        p, level = first + i, levels[i]
         for k in range(counts.shape[0]):
-            best, most, nearest = p, counts[k, p], 0.0
-            for rank in range(counts.shape[1] if most > weights[p] else 0):
-                q = ranking[k, rank]
-                if q == p:
+            count, order, rank = counts[k], ranking[k], 0
+            best, nearest = p, 0.0
+            if count[p] == weights[p]:
+                attractors[i, k] = p
+                continue
+            # The first neighbour in the ranking has the most neighbours. At the latest it is p itself.
+            while level[order[uint64(rank)]] > k:
+                rank += 1
+            most = count[order[rank]]
+            for tied in range(rank, len(order) if most > count[p] else 0):
+                q = order[tied]
+                if count[q] < most:
                     break
-                if levels[i, q] > k:
-                    if best != p and counts[k, q] < most:
-                        break
+                if level[q] > k:
                     continue
-                if counts[k, q] < most or counts[k, q] == counts[k, p]:
-                    break
                 squared = norms[p] + norms[q] - 2 * gram[i, q]
                 if best != p:
                     lead = nearest - squared
@@ -125,7 +129,7 @@ def find_attractors(
                         lead -= sqrt(product(values, rows[p], rows[q], rows[q]))
                     if lead <= 0:
                         continue
-                best, most, nearest = q, counts[k, q], squared
+                best, nearest = q, squared
             attractors[i, k] = best
 
 

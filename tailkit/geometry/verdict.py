@@ -19,6 +19,8 @@ def decide(evidence: Evidence | None, signals: bool) -> tuple[Verdict, str]:
     """The verdict and its reason. `signals` is false if the severity is the caller's own."""
     if evidence is None:
         return "undecided", "No record's severity is above the cut-off, so there are no extremes to place."
+    if evidence.spread < (1e-3 if signals else 1e-12):
+        return "undecided", "The records are all but equally severe, so there are no extremes to place."
     if evidence.extremes < FEWEST_EXTREMES:
         return "undecided", (
             f"A verdict needs {FEWEST_EXTREMES} extreme records, and this set has {evidence.extremes}."
