@@ -8,7 +8,7 @@ import streamlit as st
 
 from tailkit.dashboard import selection, widgets
 from tailkit.dashboard.data_sources import change
-from tailkit.datasets import Source, readers
+from tailkit.datasets import Source, images, readers
 from tailkit.datasets.readers.contents import Preview, position
 from tailkit.datasets.signal import Question
 from tailkit.errors import InputError
@@ -20,7 +20,7 @@ def show(source: Source) -> bool:
     """Draw the choices for a measured set, and say whether they lead to records."""
     preview, problem = None, None
     try:
-        preview = None if source.builtin else _preview(source)
+        preview = None if source.builtin or images.is_folder(source) else _preview(source)
         selection.dataset()
     except InputError as error:
         problem = error

@@ -47,7 +47,7 @@ def _large_steps(windows: np.ndarray) -> np.ndarray:
     """How many of the largest hundredth of all steps each window holds."""
     if windows.shape[1] < 2:
         return np.zeros(len(windows))
-    with np.errstate(over="ignore"):
+    with np.errstate(over="ignore", invalid="ignore"):
         sample = np.abs(np.diff(windows[:: windows.size // 2**16 | 1], axis=1))
         large = np.quantile(sample, 0.99, method="lower")
         found = (np.abs(np.diff(windows[rows], axis=1)) > large for rows in batch_slices(windows))

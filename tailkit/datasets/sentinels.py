@@ -76,7 +76,7 @@ def _where(found: np.ndarray) -> str:
 
 
 def _ask_about_suspects(values: np.ndarray, levels: np.ndarray, source: Source) -> None:
-    with np.errstate(over="ignore"):
+    with np.errstate(over="ignore", invalid="ignore"):
         for value, reason in _suspects(values, levels):
             if _equal(np.array(source.real), value).any():
                 continue

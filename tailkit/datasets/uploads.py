@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Buffer
 from pathlib import Path
 
+from tailkit.datasets import readers
 from tailkit.errors import InputError
 from tailkit.paths import home
 
@@ -16,11 +17,12 @@ def store(file_name: str, content: Buffer) -> Path:
     path = folder / _safe_name(file_name)
     try:
         if not path.exists():
-            folder.mkdir(exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=folder) as scratch:
-                partial = Path(scratch, "upload")
-                partial.write_bytes(content)
-                partial.replace(path)
+            # Only a file that has passed its trial comes to lie where a link can name it.
+            with tempfile.TemporaryDirectory(dir=home("incoming")) as scratch:
+                (draft := Path(scratch, path.name)).write_bytes(content)
+                readers.require_harmless(draft)
+                folder.mkdir(exist_ok=True)
+                draft.replace(path)
     except OSError as error:
         raise InputError(f"The upload cannot be stored: {error.strerror}.") from error
     return path

@@ -1,11 +1,13 @@
 """Sources, uploads, and `tailkit data`."""
 
+import io
 import json
 from dataclasses import fields
 
 import click
 import numpy as np
 import pytest
+import scipy.io
 from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
@@ -75,6 +77,15 @@ def test_an_upload_stays_in_its_folder(name, empty_home):
     assert Source(str(path)).is_upload
     assert uploads.store(name, b"3\n") != path
     assert not Source(f"{path.parent}/../../runs/x").is_upload
+
+
+def test_an_upload_that_crashes_its_reader_is_not_kept(empty_home, monkeypatch):
+    scipy.io.savemat(sound := io.BytesIO(), {"x": np.arange(5.0)})
+    assert uploads.store("a.mat", sound.getvalue()).exists()
+    monkeypatch.setenv("PYTHONHASHSEED", "not a number")  # the trial's interpreter dies at once
+    with pytest.raises(InputError, match="crashed or stalled"):
+        uploads.store("b.mat", sound.getvalue())
+    assert [path.name for path in empty_home.rglob("*.mat")] == ["a.mat"]
 
 
 def test_the_command_reports_and_saves(walk, write, tmp_path):

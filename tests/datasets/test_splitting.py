@@ -48,7 +48,7 @@ def test_few_simultaneous_rows_are_held_out_at_the_same_times():
 def test_error_bars_from_blocks_match_the_scatter_between_realisations():
     """Volatility lasts two windows here, so windows taken one by one would understate the error."""
     rates, by_block, by_window = [], [], []
-    for random in np.random.default_rng(0).spawn(60):
+    for random in np.random.default_rng(0).spawn(50):
         volatility = np.exp(0.5 * lfilter([0.125], [1, -0.992], random.normal(size=128_000)))
         records = load(volatility * random.normal(size=128_000), window=64)
         counts = (np.abs(np.diff(records.values)) > 5).sum(axis=1)

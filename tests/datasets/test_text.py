@@ -74,6 +74,12 @@ SPELLINGS = {
     ],
     "date and time apart": lambda x: ["date,time,level", *rows(x, "%d-%b-%Y,%H:%M")],
     "time of day alone": lambda x: ["time,level", *rows(x, "%H:%M:%S")],
+    "weekday": lambda x: ["time,level", *rows(x, '"%A, %B %d, %Y %H:%M"')[::-1]],
+    "date and hour": lambda x: ["date,hour,level", *rows(x, "%Y-%m-%d,%H")],
+    "date and hhmm": lambda x: ["date,time,level", *rows(x, "%Y-%m-%d,%H%M")],
+    "packed date and clock": lambda x: ["date,clock,level", *rows(x, "%Y%m%d,%H:%M")],
+    "day of the year": lambda x: ["year,doy,hour,level", *rows(x, "%Y,%j,%H")],
+    "date of issue": lambda x: ["issued,valid,level", *rows(x, "2023-12-31,%Y-%m-%d %H:%M")],
     "packed": lambda x: ["stamp_date,level", *rows(x, "%Y%m%d%H%M")],
     "five columns": lambda x: [
         "#YY MM DD hh mm level",
@@ -113,6 +119,7 @@ UNTIMED = {
     "R row names": lambda x: ['"level"', *(f'"{n}" {v}' for n, v in enumerate(x, 1))],
     "unnamed time": lambda x: [f"{n / 20:.2f} {v}" for n, v in enumerate(x)],
     "unnamed date parts": lambda x: rows(x, "%Y %m %d %H", separator=" "),
+    "unnamed day of the year": lambda x: rows(x, "%Y %j %H", separator=" "),
     "one row": lambda x: [",".join(map(str, x))],
     "sum below": lambda x: ["level", *(f"{v}" for v in x), f"{x.sum():.2f}"],
     "fortran": lambda x: [f"{v:.6E}".replace("E", "D") for v in x],
@@ -140,6 +147,13 @@ def test_several_columns_are_listed_without_times_and_counters(walk, write):
         records = load(path, spelling, window=32)
         assert (records.name, records.unit, records.values[0, 0]) == ("u", "m/s", walk[0])
     assert_array_equal(load(path, "all columns").values, [walk, -walk])
+
+
+def test_times_that_cannot_be_read_are_not_ignored(walk, write):
+    path = write(["when,level", *rows(walk, "%a %b %d %H:%M:%S %Y")])
+    with pytest.raises(InputError, match="no readable time in 'when', such as 'Thu Jan 25"):
+        load(path)
+    assert len(load(path, window=32, time="none")) == 10
 
 
 def test_a_warming_temperature_is_no_clock(walk, write):

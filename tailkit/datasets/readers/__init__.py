@@ -1,6 +1,8 @@
 """Reading users' files, each kind through its usual library."""
 
 import stat
+import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -13,6 +15,7 @@ from tailkit.datasets.source import Source
 from tailkit.errors import InputError
 from tailkit.progress import Progress, silent
 
+_TRIAL_SECONDS = 300
 _HDF5 = b"\x89HDF\r\n\x1a\n"
 _FORMATS = {
     b"\x93NUMPY": ("numpy_files", "NumPy"),
@@ -39,6 +42,25 @@ def preview(source: Source) -> Preview:
     """What the file offers, without reading it all where its format allows."""
     with _opened(source) as contents:
         return contents.preview(source)
+
+
+def require_harmless(path: Path) -> None:
+    """Open a file in another process first, for a server that must outlive it.
+
+    A few damaged bytes can crash the compiled readers of these formats, which no exception reports.
+    """
+    if _format(path)[0] not in ("matlab", "netcdf", "hdf5", "excel"):
+        return
+    command = [sys.executable, "-m", __name__, str(path)]
+    try:
+        # A checkout that was never installed is found through the working folder.
+        subprocess.run(
+            command, cwd=Path(__file__).parents[3], capture_output=True, check=True, timeout=_TRIAL_SECONDS
+        )
+    except subprocess.SubprocessError as error:
+        raise InputError(
+            f"{path.name} is damaged: it crashed or stalled its reader. Save it again."
+        ) from error
 
 
 @contextmanager

@@ -21,6 +21,7 @@ _MISSING = re.compile(
     r"MM|M|-+|[–—.?*/]+|#[A-Z/0]+[!?]?|(?i:<?n[/.]?a\.?>?|nan|nat|null|none|missing|[-+]?inf(inity)?)"
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +"
 CLOCK = (
     r"(\d{1,3}):(\d\d)(?::(\d\d))?([.,]\d+)? ?([ap]m)?"
     r" ?(?:z|utc|gmt|[a-z]{1,2}[sd]t)? ?([-+]\d\d:?(?:\d\d)?)?"
@@ -32,7 +33,7 @@ DATE = (
 _CURRENCY = r"[$€£¥%]"
 _PATTERNS: dict[Kind, re.Pattern[str]] = {
     "missing": _MISSING,
-    "date": re.compile(rf"(?:{DATE})(?:(?:,? +|[T_])(?:{CLOCK}))?", re.IGNORECASE),
+    "date": re.compile(rf"(?:{WEEKDAY})?(?:{DATE})(?:(?:,? +|[T_])(?:{CLOCK}))?", re.IGNORECASE),
     "clock": re.compile(CLOCK, re.IGNORECASE),
     "number": re.compile(
         rf"\(?[-+−]?{_CURRENCY}? ?[-+−]?(?:\d{{1,3}}(?:[,.' ]\d{{3}})+|\d*)(?:[.,]\d+|(?<=\d)\.?)"

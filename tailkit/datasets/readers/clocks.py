@@ -1,12 +1,9 @@
 """A table's time columns as one clock."""
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
 
-from tailkit.datasets.readers.cells import Kind
-from tailkit.datasets.readers.dates import from_parts
 from tailkit.datasets.readers.roles import PART_RANGES, TIME_WORD
 from tailkit.datasets.signal import Clock
 from tailkit.datasets.timeline import DAY
@@ -15,18 +12,36 @@ _EXCEL_1970 = 25_569
 _SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "millis": 1e-3, "min": 60.0, "h": 3600.0}
 
 
-def clock(columns: Sequence[np.ndarray], kinds: Sequence[Kind], name: str, unit: str) -> Clock:
-    """Dates and times of day come in seconds, and numbers as they stand in the file."""
-    *days, last = columns
-    if kinds[-1] == "clock" and not days:
-        last, known = last.copy(), np.isfinite(last)
-        last[known] = np.unwrap(last[known], period=DAY if np.nanmax(last, initial=0) >= 3600 else 3600)
-        return Clock(last, name)
-    if kinds[-1] == "clock":
-        return Clock(clock(days, kinds[:-1], name, unit).times + last, name, dated=True)
-    if kinds[-1] == "date":
-        return Clock(last, name, dated=True)
-    return Clock(from_parts(*columns), name, dated=True) if days else _numeric(last, name, unit)
+def clock(parts: dict[str, np.ndarray], name: str, unit: str) -> Clock:
+    """A "date" or a "clock" comes in seconds, and the other parts as they stand in the file."""
+    if parts.keys() == {"number"}:
+        return _numeric(parts["number"], name, unit)
+    if parts.keys() == {"clock"}:
+        times, known = parts["clock"].copy(), np.isfinite(parts["clock"])
+        times[known] = np.unwrap(times[known], period=DAY if np.nanmax(times, initial=0) >= 3600 else 3600)
+        return Clock(times, name)
+    return Clock(_seconds(parts, name), name, dated=True)
+
+
+def _seconds(parts: dict[str, np.ndarray], name: str) -> np.ndarray:
+    if "year" in parts:
+        times = _months(parts["year"], parts.get("month", np.array(1))) + (parts.get("day", 1) - 1) * DAY
+    else:
+        times = parts["date"] if "date" in parts else _numeric(parts["number"], name, "").times
+    if "hour" in parts and "minute" not in parts and np.nanmax(parts["hour"], initial=0) > 24:
+        parts = parts | dict(zip(("hour", "minute"), np.divmod(parts["hour"], 100), strict=True))
+    for part, seconds in (("hour", 3600), ("minute", 60), ("second", 1), ("clock", 1)):
+        if part in parts:
+            times = times + seconds * parts[part]
+    return times
+
+
+def _months(year: np.ndarray, month: np.ndarray) -> np.ndarray:
+    """When each month begins."""
+    year = np.where(year < 100, year + np.where(year < 69, 2000, 1900), year)
+    known = (year >= 1) & (year < 10_000) & (month >= 1) & (month <= 12)
+    months = np.where(known, (year - 1970) * 12 + month - 1, 0).astype(np.int64).astype("datetime64[M]")
+    return np.where(known, months.astype("datetime64[s]").astype(np.float64), np.nan)
 
 
 def _numeric(times: np.ndarray, name: str, unit: str) -> Clock:
@@ -34,11 +49,11 @@ def _numeric(times: np.ndarray, name: str, unit: str) -> Clock:
     if not len(sample := sample[np.isfinite(sample)]):
         return Clock(times, name, "")
     for pairs in range(1, 6):
-        parts = zip(_packed(sample, pairs), PART_RANGES, strict=False)
+        parts = zip(_packed(sample, pairs).values(), PART_RANGES.values(), strict=False)
         if (sample % 1 == 0).all() and all(
             low <= part.min() <= part.max() <= high for part, (low, high) in parts
         ):
-            return Clock(from_parts(*_packed(times, pairs)), name, dated=True)
+            return Clock(_seconds(_packed(times, pairs), name), name, dated=True)
     if re.search("date", name, re.IGNORECASE) and sample.min() > 1000 and 3000 < sample.max() < 80_000:
         return Clock(np.round((times - _EXCEL_1970) * DAY, 3), name, dated=True)
     unit = (unit or re.split(r"[ _(\[]", name.rstrip(")] "))[-1]).lower()
@@ -54,7 +69,7 @@ def _numeric(times: np.ndarray, name: str, unit: str) -> Clock:
     return Clock(times, name, "")
 
 
-def _packed(times: np.ndarray, pairs: int) -> list[np.ndarray]:
+def _packed(times: np.ndarray, pairs: int) -> dict[str, np.ndarray]:
     """The parts of numbers such as 20240131: a year, then pairs of digits."""
-    with np.errstate(invalid="ignore"):
-        return [times // 100**pairs, *(times // 100**place % 100 for place in reversed(range(pairs)))]
+    digits = [times // 100**pairs, *(times // 100**place % 100 for place in reversed(range(pairs)))]
+    return dict(zip(PART_RANGES, digits, strict=False))

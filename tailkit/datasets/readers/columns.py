@@ -25,7 +25,7 @@ def signal_from(table: Table, wanted: str | None, source: Source, progress: Prog
         raise InputError("A component belongs to a three-dimensional array. In a table, choose a column.")
     use = table.selection(wanted, source)
     notes = list(table.notes)
-    needed = sorted({*use.signals, *use.time, *use.groups, *use.flags})
+    needed = sorted({*use.signals, *use.time.values(), *use.groups, *use.flags})
     columns = dict(zip(needed, table.fetch(needed, part(progress, 0, 0.8), notes), strict=True))
     first, rows = use.signals[0], len(columns[needed[0]])
     require_size((len(use.signals), rows), "The table", "Save it as .npy, and pass --count.")
@@ -37,7 +37,7 @@ def signal_from(table: Table, wanted: str | None, source: Source, progress: Prog
     values = numbers(cells, name, source, table.comma_is_likely, notes).reshape(len(cells), rows)
     if clock is not None and not (timed := np.isfinite(clock.times)).all():
         lost = np.flatnonzero(~timed & ~np.isnan(values).all(axis=0))
-        notes += _untimed(lost, columns[use.time[0]], clock.name)
+        notes += _untimed(lost, columns[min(use.time.values())], clock.name)
         values, clock = values[:, timed], replace(clock, times=clock.times[timed])
         columns = {index: columns[index].filter(timed) for index in (*use.groups, *use.flags)}
     if len(use.signals) > 1:
@@ -52,17 +52,17 @@ def signal_from(table: Table, wanted: str | None, source: Source, progress: Prog
     return Signal(series, bare, table.units[first] or unit, clock, labels, tuple(notes))
 
 
-def _clock(table: Table, time: list[int], columns: Columns, source: Source, notes: list[str]) -> Clock:
-    def parsed(index: int) -> np.ndarray:
-        if table.roles.kinds[index] in ("date", "clock"):
+def _clock(table: Table, time: dict[str, int], columns: Columns, source: Source, notes: list[str]) -> Clock:
+    def parsed(part: str, index: int) -> np.ndarray:
+        if part in ("date", "clock"):
             return dates.seconds(columns[index], table.sample(index), source, notes)
         times = numbers([columns[index]], table.names[index], source, table.comma_is_likely, None)
         return times.astype(np.float64, copy=False)
 
-    kinds = [table.roles.kinds[index] for index in time]
-    name = " ".join(table.names[index] for index in time)
+    name = " ".join(table.names[index] for index in sorted(time.values()))
     with np.errstate(over="ignore", invalid="ignore"):
-        return clocks.clock(list(map(parsed, time)), kinds, name, table.units[time[0]])
+        parts = {part: parsed(part, index) for part, index in time.items()}
+        return clocks.clock(parts, name, table.units[min(time.values())])
 
 
 def _untimed(lost: np.ndarray, times: pa.ChunkedArray, name: str) -> list[str]:
@@ -117,7 +117,7 @@ def _flagged(flags: pa.ChunkedArray, name: str) -> list[str]:
 
 
 def _name_and_unit(name: str) -> tuple[str, str]:
-    found = re.fullmatch(r"(.+?) ?[(\[]((?!column )[^()\[\]]{1,24})[)\]]", name[:200])
+    found = re.fullmatch(r"(.+?) ?[(\[]((?!column )[^():\[\]]{1,24})[)\]]", name[:200])
     return (found[1], found[2]) if found else (name, "")
 
 

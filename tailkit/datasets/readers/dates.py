@@ -8,10 +8,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tailkit.datasets.readers.cells import CLOCK, DATE, converted, floats, in_threads, is_text, kind_of
+from tailkit.datasets.readers.cells import (
+    CLOCK,
+    DATE,
+    WEEKDAY,
+    converted,
+    floats,
+    in_threads,
+    is_text,
+    kind_of,
+)
 from tailkit.datasets.signal import Question
 from tailkit.datasets.source import Source
-from tailkit.datasets.timeline import DAY
 
 _ORDERED = {
     "day-first": ("%d %m %Y", "%d %m %y"),
@@ -44,11 +52,15 @@ def seconds(column: pa.ChunkedArray, sample: Sequence[str], source: Source, note
     dates = [cell.strip() for cell in sample if kind_of(cell) == "date"]
     if not dates:
         return converted(text, lambda chunk: _times_of_day(pc.utf8_trim_whitespace(chunk), blank=np.nan))
+    has_weekday = re.match(WEEKDAY, dates[0], re.IGNORECASE)
+    dates[0] = dates[0][has_weekday.end() if has_weekday else 0 :]
     joined = any(re.search(r"\d[T_]\d", cell) for cell in dates)
     words = len(re.split(rf"[ T_]*{CLOCK}$", dates[0], maxsplit=1, flags=re.IGNORECASE)[0].split())
 
     def apart(chunk: pa.Array) -> tuple[pa.DictionaryArray, np.ndarray]:
         chunk = pc.utf8_trim_whitespace(chunk.cast(pa.string()).fill_null(""))
+        if has_weekday:
+            chunk = pc.replace_substring_regex(chunk, f"(?i)^{WEEKDAY}", "")
         if joined:
             chunk = pc.replace_substring_regex(chunk, r"(\d)[T_](\d)", r"\1 \2", max_replacements=1)
         pieces = pc.ascii_split_whitespace(chunk, max_splits=words)
@@ -67,16 +79,6 @@ def iso_type(cells: pa.Array | pa.ChunkedArray) -> pa.DataType | None:
         with suppress(pa.ArrowInvalid):
             return cells.cast(pa.timestamp("us", zone)).type
     return None
-
-
-def from_parts(year: np.ndarray, *parts: np.ndarray) -> np.ndarray:
-    """From a year, then as many of month, day, hour, minute and second as there are."""
-    month, day, hour, minute, second = list(parts) + list(np.array([1, 1, 0, 0, 0])[len(parts) :])
-    year = np.where(year < 100, year + np.where(year < 69, 2000, 1900), year)
-    known = (year >= 1) & (year < 10_000) & (month >= 1) & (month <= 12)
-    months = np.where(known, (year - 1970) * 12 + month - 1, 0).astype(np.int64).astype("datetime64[M]")
-    days = months.astype("datetime64[D]").astype(np.float64) + day - 1
-    return np.where(known, days * DAY + hour * 3600 + minute * 60 + second, np.nan)
 
 
 def _times_of_day(cells: pa.Array, blank: float) -> np.ndarray:

@@ -145,7 +145,11 @@ def header(above: Sequence[str], separator: str, first: list[str], body: Body) -
 
     best = max(range(len(rows)), key=naming)
     below = rows[best + 1] if best + 1 < len(rows) else []
-    units = [cell.strip("()[]") for cell in below] if any(map(_UNIT.fullmatch, below)) else []
+    units = (
+        [re.sub(r"^(\d+[sdn]|[-=_]+)$", "", cell.strip("()[]")) for cell in below]
+        if any(map(_UNIT.fullmatch, below))
+        else []
+    )
     width = max(body.width, len(rows[best]))
     return rows[best] + [""] * (width - len(rows[best])), (units + [""] * width)[:width]
 

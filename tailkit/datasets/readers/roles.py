@@ -1,7 +1,7 @@
 """Which of a table's columns are measurements, which tell the time, and which name a group."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,15 +14,24 @@ TIME_WORD = re.compile(
     r"time|date|epoch|millis|(?<![a-z])(t|ts|secs?|seconds?|days?|years?|m?jd)(?![a-z])", re.IGNORECASE
 )
 _ONLY_TIME = re.compile(r"(time|date|date.?time|time.?stamp)(\W.*)?", re.IGNORECASE)
-_PARTS = (
-    "yy|yyyy|yr|year",
-    "mm|mo|mon|month",
-    "dd|dy|day",
-    "hh|hr|hour",
-    "mm|mn|min|minute",
-    "ss|sec|second",
-)
-PART_RANGES = ((1700, 2200), (1, 12), (1, 31), (0, 24), (0, 59), (0, 60))
+_PARTS = {
+    "year": "yy|yyyy|yr|year",
+    "month": "mm|mo|mon|month",
+    "day": "dd|dy|day|doy|jday|day.?of.?year|julian.?day",
+    "hour": "hh|hr|hour|hhmm|time",
+    "minute": "mm|mn|min|minute",
+    "second": "ss|sec|second",
+}
+PART_RANGES = {
+    "year": (1700, 2200),
+    "month": (1, 12),
+    "day": (1, 31),
+    "hour": (0, 24),
+    "minute": (0, 59),
+    "second": (0, 60),
+}
+# A day with no month is the day of the year.
+_ORDINAL_RANGES = {"year": (1700, 2200), "day": (1, 366), "hour": (0, 24), "minute": (0, 59)}
 _GROUP = re.compile(
     r"(id|group|burst|particle|tracer|trajectory|traj|track|solution|run|reali[sz]ation|member|series"
     r"|segment|trial|station|site|sensor|gauge|buoy|device|ticker|symbol|subject)"
@@ -33,10 +42,10 @@ _GROUP = re.compile(
 
 @dataclass(frozen=True)
 class Roles:
-    """Column numbers. `time` is one column, a date and a time of day, or a year, a month and so on."""
+    """Column numbers. `time` gives the column of each part: "date", "clock", "number", "year" and so on."""
 
     signals: list[int]
-    time: list[int]
+    time: dict[str, int]
     groups: list[int]
     kinds: list[Kind]
     is_matrix: bool
@@ -60,34 +69,32 @@ def roles(names: Sequence[str], head: Sequence[list[str]], tail: Sequence[list[s
         if kinds[column] == "number"
     }
 
-    parts = _date_parts(names, starts)
+    time = _calendar(names, kinds, head, starts)
     evenness = {column: _evenness(values) for column, values in starts.items()}
-    named = [
-        c
-        for c in starts
-        if _ONLY_TIME.fullmatch(names[c]) or (TIME_WORD.search(names[c]) and _evenness(starts[c], 0.4) > 0.7)
-    ]
+    named = [column for column, values in starts.items() if _is_named_time(names[column], values)]
     counters = [column for column in starts if evenness[column] > 0.7 and _runs_one_way(starts[column])]
-    row_numbers = [] if named or parts or "date" in kinds else counters
+    row_numbers = [] if named or time else counters
     groups = [
-        c
-        for c in judged
-        if _GROUP.fullmatch(names[c]) and c not in row_numbers and _are_labels(kinds[c], starts.get(c))
+        column
+        for column in judged
+        if _GROUP.fullmatch(names[column])
+        and column not in row_numbers
+        and _are_labels(kinds[column], starts.get(column))
     ]
-
-    others = {*parts, *named, *counters, *groups}
+    others = {*time.values(), *named, *counters, *groups}
     signals = [column for column in numeric if column not in others] or numeric[-1:]
-    spelt = [kinds.index(kind) for kind in ("date", "clock") if kind in kinds]
-    numeric_time = sorted(
-        (c for c in named or counters if c not in signals), key=lambda c: -round(evenness[c], 1)
-    )
-    if "date" not in kinds and spelt and (parts or named):
-        spelt = (parts or numeric_time[:1]) + spelt
-    time = spelt or parts or numeric_time[:1]
-    is_counter = (
-        not (spelt or parts or named) and bool(time) and np.median(np.abs(np.diff(starts[time[0]]))) == 1
-    )
-    return Roles(signals, time, groups, kinds, wide and len(signals) >= MATRIX_WIDTH - 2, bool(is_counter))
+
+    candidates = [column for column in named or row_numbers if column not in signals]
+    is_counter = False
+    if candidates and time.keys() <= {"clock"}:
+        time["number"] = best = max(candidates, key=lambda column: round(evenness[column], 1))
+        is_counter = not named and bool(np.median(np.abs(np.diff(starts[best]))) == 1)
+    return Roles(signals, time, groups, kinds, wide and len(signals) >= MATRIX_WIDTH - 2, is_counter)
+
+
+def _is_named_time(name: str, values: np.ndarray) -> bool:
+    """T may be a temperature, so most names count only on steps that are roughly even."""
+    return bool(_ONLY_TIME.fullmatch(name) or (TIME_WORD.search(name) and _evenness(values, 0.4) > 0.7))
 
 
 def _kind(cells: list[str]) -> Kind:
@@ -121,22 +128,60 @@ def _are_labels(kind: Kind, values: np.ndarray | None) -> bool:
     return kind == "text" or (values is not None and bool((values == np.round(values)).all()))
 
 
-def _date_parts(names: Sequence[str], starts: dict[int, np.ndarray]) -> list[int]:
-    parts: list[int] = []
-    for part in _PARTS:
-        found = (c for c in starts if c not in parts and re.fullmatch(part, names[c], re.IGNORECASE))
-        if (column := next(found, None)) is None:
-            break
-        parts.append(column)
+def _calendar(
+    names: Sequence[str], kinds: list[Kind], head: Sequence[list[str]], starts: dict[int, np.ndarray]
+) -> dict[str, int]:
+    """The columns of the date and the time of day."""
+
+    def cells(column: int) -> set[str]:
+        return {row[column] for row in head if column < len(row)}
+
+    time = {}
+    for kind in ("date", "clock"):
+        if found := [column for column, each in enumerate(kinds) if each == kind]:
+            time[kind] = max(found, key=lambda column: len(cells(column)))
+    if "date" in time:
+        repeated = "clock" not in time and len(cells(time["date"])) < len(head) / 2
+        return time | (_named_parts(names, starts, ("hour", "minute", "second")) if repeated else {})
+    parts = _named_parts(names, starts, _PARTS)
+    if len(parts) == 1 and not any(re.fullmatch("day|dd|dy", name, re.IGNORECASE) for name in names):
+        parts = _named_parts(names, starts, [part for part in _PARTS if part != "month"])
     if not any(names):
-        # With no names, take leading columns in the right ranges for as long as the rows need telling apart.
-        for column, (low, high) in enumerate(PART_RANGES):
-            values = starts.get(column, np.empty(0))
-            if not (
-                len(values) == len(starts.get(0, ())) > 0 and low <= values.min() <= values.max() <= high
-            ):
-                break
-            parts.append(column)
-            if len(set(zip(*(starts[part] for part in parts), strict=True))) == len(values):
-                break
-    return parts if len(parts) > 1 else []
+        parts = _leading_parts(starts, PART_RANGES) or _leading_parts(starts, _ORDINAL_RANGES)
+    if len(parts) > 1 or time:
+        return time | (parts if len(parts) > 1 else {})
+    # Times in a spelling that cannot be read must be asked about, since the rows may have gaps.
+    for column, kind in enumerate(kinds):
+        stamp = r"\d\d" if _ONLY_TIME.fullmatch(names[column]) else r"\d:\d\d"
+        if kind == "text" and all(re.search(stamp, cell) for cell in cells(column)):
+            return {"date": column}
+    return {}
+
+
+def _named_parts(
+    names: Sequence[str], starts: dict[int, np.ndarray], wanted: Iterable[str]
+) -> dict[str, int]:
+    parts: dict[str, int] = {}
+    for part in wanted:
+        unused = (column for column in starts if column not in parts.values())
+        found = [column for column in unused if re.fullmatch(_PARTS[part], names[column], re.IGNORECASE)]
+        if not found:
+            break
+        parts[part] = found[0]
+    return parts
+
+
+def _leading_parts(starts: dict[int, np.ndarray], ranges: dict[str, tuple[int, int]]) -> dict[str, int]:
+    """The first columns, if they lie in these ranges and tell nearly all the rows apart."""
+    parts = {}
+    for column, (part, (low, high)) in enumerate(ranges.items()):
+        values = starts.get(column, np.empty(0))
+        if not (
+            len(values) == len(starts.get(0, ())) > 0
+            and ((low <= values) & (values <= high) & (values % 1 == 0)).all()
+        ):
+            break
+        parts[part] = column
+        if len(set(zip(*(starts[each] for each in parts.values()), strict=True))) > 0.9 * len(values):
+            return parts
+    return {}

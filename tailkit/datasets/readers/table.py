@@ -16,6 +16,7 @@ from tailkit.errors import InputError
 from tailkit.progress import Progress
 
 ALL_COLUMNS = "all columns"
+_TIME_PARTS = {"date": "date", "text": "date", "clock": "clock"}
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Selection:
     """Column numbers. Several signals make a matrix."""
 
     signals: list[int]
-    time: list[int]
+    time: dict[str, int]
     groups: list[int]
     flags: list[int]
 
@@ -69,16 +70,19 @@ class Table:
         return [row[column] if column < len(row) else "" for row in self.head]
 
     def selection(self, wanted: str | None, source: Source) -> Selection:
-        time = self._named(source.time, "time", self.roles.time)
-        groups = self._named(source.group, "group", self.roles.groups)
-        signals = self._signals(wanted, {*time, *groups} if source.time or source.group else set())
-        time, groups = ([] if set(each) & set(signals) else each for each in (time, groups))
+        time, groups = self.roles.time, self.roles.groups
+        if source.time:
+            kinds = {column: self.roles.kinds[column] for column in self._named(source.time, "time")}
+            time = {_TIME_PARTS.get(kind, "number"): column for column, kind in kinds.items()}
+        if source.group:
+            groups = self._named(source.group, "group")
+        signals = self._signals(wanted, {*time.values(), *groups} if source.time or source.group else set())
+        time = {} if set(time.values()) & set(signals) else time
         if len(signals) == 1:
+            groups = [column for column in groups if column not in signals]
             return Selection(signals, time, groups, self._flag_columns(signals[0]))
-        numbers_the_records = (
-            self.roles.time_is_counter and not source.time and source.orientation != "columns"
-        )
-        return Selection(signals, [] if numbers_the_records else time, [], [])
+        counts_records = self.roles.time_is_counter and not source.time and source.orientation != "columns"
+        return Selection(signals, {} if counts_records else time, [], [])
 
     def _find(self, wanted: str, option: str) -> int:
         if (found := position(wanted, self.names)) is None:
@@ -86,8 +90,8 @@ class Table:
             raise which(f"The file has no column {wanted!r}.", option, choices)
         return found
 
-    def _named(self, wanted: str | None, option: str, found: list[int]) -> list[int]:
-        return found if wanted is None else [] if wanted.lower() == "none" else [self._find(wanted, option)]
+    def _named(self, wanted: str, option: str) -> list[int]:
+        return [] if wanted.lower() == "none" else [self._find(wanted, option)]
 
     def _signals(self, wanted: str | None, taken: set[int]) -> list[int]:
         if wanted is not None and (wanted.lower() != ALL_COLUMNS or wanted in self.names):
