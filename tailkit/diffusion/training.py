@@ -96,6 +96,8 @@ class Trainer:
             progress(min(spent, 1) * share, "Training")
             self.step()
             self.tally.seconds = time.monotonic() - clock
+        if settings.image_width and len(self.validation_rows):
+            self._keep_if_best()
         if calibrates and not self.model.calibration:
             self._calibrate(part(progress, share, 1))
             self.tally.seconds = time.monotonic() - clock
