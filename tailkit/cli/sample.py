@@ -53,7 +53,7 @@ def sample(
             )
             for batch in batches:
                 file.write(batch.tobytes())
-                done, not_finite = done + len(batch), not_finite + np.count_nonzero(~np.isfinite(batch))
+                done, not_finite = done + len(batch), not_finite + int(np.sum(~np.isfinite(batch)))
                 progress(done / count, "Generating records")
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}.") from error

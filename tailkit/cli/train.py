@@ -90,8 +90,8 @@ def train(
     if background:
         run = creation.start_training(*job, count=options["samples"], **where)
     else:
-        run = creation.create_training(*job, count=options["samples"] or 0, **where) if rank() == 0 else None
-        run = _shared(run, options["out"])
+        made = creation.create_training(*job, count=options["samples"] or 0, **where) if rank() == 0 else None
+        run = _shared(made, options["out"])
         with progress_bar() as progress:
             run.finish(progress)
     report(run, as_json)

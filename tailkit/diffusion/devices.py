@@ -1,5 +1,6 @@
 """Where the work runs: on which device, and on which of the processes that `torchrun` started."""
 
+import atexit
 import os
 from typing import Any
 
@@ -39,4 +40,5 @@ def _connected() -> bool:
         if (device := best_device()).type == "cuda":
             torch.cuda.set_device(device)
         distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", rank=rank())
+        atexit.register(distributed.destroy_process_group)
     return world_size() > 1

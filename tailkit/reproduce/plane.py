@@ -33,16 +33,19 @@ type Samples = dict[str, list[np.ndarray]]
 
 @dataclass(frozen=True)
 class Entrant:
-    """A row of a table: a model, and how to sample it if not as usual."""
+    """A row of a table: a model, how to sample it if not as usual, and how many times as long to train."""
 
     model: str
     alpha: float = 2.0
     sampler: str | None = None
     steps: int | None = None
+    longer: int = 1
 
     @property
     def label(self) -> str:
         name = {"auto": "Auto", "dlpm5": "DLPM₅"}.get(self.model, (self.sampler or self.model).upper())
+        if self.longer > 1:
+            return f"{name}, trained {self.longer}× as long"
         if self.steps:
             return f"{name}, {self.steps} steps"
         return f"{name}, α = {self.alpha:.1f}" if METHODS[self.model].noise == "stable" else name
@@ -53,7 +56,7 @@ class Entrant:
         return Entrant("dlpm", alpha, "dlim" if self.steps else None, self.steps)
 
     def samples(self, name: str, seed: int, progress: Progress) -> np.ndarray:
-        settings = Settings(self.model, steps=STEPS, seed=seed, alpha=self.alpha, levels=LEVELS)
+        settings = Settings(self.model, steps=STEPS * self.longer, seed=seed, alpha=self.alpha, levels=LEVELS)
         trial = Trial(_points(name, seed, TRAINING_POINTS[name]), settings)
         return trial.samples(SCORED_POINTS, self.sampler, self.steps, progress)
 
@@ -88,7 +91,7 @@ class _Contest:
             Row(
                 entrant.label,
                 values(entrant.label),
-                (theirs or {}).get((entrant.model, entrant.alpha)),
+                theirs.get((entrant.model, entrant.alpha)) if theirs and entrant.longer == 1 else None,
                 None if entrant.rival(usual) == entrant else entrant.rival(usual).label,
             )
             for entrant in self.entrants
@@ -129,7 +132,8 @@ def stable(seeds: int = 5, alphas: Sequence[float] = published.ALPHAS, progress:
 
 
 def grid(seeds: int = 5, alphas: Sequence[float] = published.ALPHAS, progress: Progress = silent) -> Result:
-    contest = _Contest.held("grid", _entrants(published.F1, alphas), seeds, progress)
+    entrants = [*_entrants(published.F1, alphas), Entrant("ddpm", longer=4)]
+    contest = _Contest.held("grid", entrants, seeds, progress)
     f1, modes = _grid_tables(contest, published.F1)
     best = max(f1.rows[:-1], key=lambda row: row.ours.mean)
     shares = np.array([scores.mode_shares(points, CENTRES) for points in contest.samples[best.label]])

@@ -8,7 +8,8 @@ type Published = dict[tuple[str, float], Score]
 
 
 def _row(model: str, runs: int, means: list[float], sds: list[float]) -> Published:
-    return {(model, alpha): Score(*cell, runs) for alpha, *cell in zip(ALPHAS, means, sds, strict=False)}
+    cells = zip(ALPHAS, means, sds, strict=False)
+    return {(model, alpha): Score(mean, sd, runs) for alpha, mean, sd in cells}
 
 
 MSLE = {

@@ -116,9 +116,9 @@ def _measure(shape: list[int], image_width: int | None, loss: str) -> _Pace:
     model.settings = replace(settings, batch=batch)
     trainer = Trainer(model, records, tau=1)
     trainer.step()
-    gradients, step = _seconds(trainer.gradients), _seconds(trainer.step)
-    quick, generated = settings.for_sampling(steps=2), []
-    calls = _seconds(lambda: generated.extend(next(model.batches(0, 2**15, 0, quick))))
+    gradients, step = _timed(trainer.gradients)[1], _timed(trainer.step)[1]
+    batches = model.batches(0, 2**15, 0, settings.for_sampling(steps=2))
+    generated, calls = _timed(lambda: next(batches))
     return _Pace(
         model.device.type.upper(),
         sum(parameter.numel() for parameter in trainer.parameters),
@@ -130,10 +130,9 @@ def _measure(shape: list[int], image_width: int | None, loss: str) -> _Pace:
     )
 
 
-def _seconds(work: Callable[[], object]) -> float:
+def _timed[Value](work: Callable[[], Value]) -> tuple[Value, float]:
     started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
+    return work(), time.perf_counter() - started
 
 
 if __name__ == "__main__":
