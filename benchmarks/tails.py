@@ -35,9 +35,10 @@ def bursty(count: int, length: int, seed: int) -> np.ndarray:
 
 
 def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
+    """Processor time over all threads, which other programs on the machine disturb less than the clock."""
+    start = time.process_time()
     work()
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def reach_with_numpy(generated: np.ndarray, reference: np.ndarray) -> np.ndarray:

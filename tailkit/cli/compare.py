@@ -96,7 +96,7 @@ def scored(names: tuple[str, ...], options: Mapping[str, Any], progress: Progres
     from tailkit.tails import assess, prepare
     from tailkit.tails.outside import arrange, read_samples
 
-    runs = {name: open_run(name) for name in names if not Path(name).is_file()}
+    runs = {name: open_run(name) for name in names if not (Path(name).is_file() or name.endswith(".npy"))}
     if any(run.kind != "training" for run in runs.values()):
         raise InputError("A simulation has no samples to score. Name a training run.")
     if len({run.description()["data"]["fingerprint"] for run in runs.values()}) > 1:

@@ -88,6 +88,8 @@ def choose(dataset: Dataset) -> Chosen:
 
 
 def score(dataset: Dataset, observable: Observable, side: str, chosen: Chosen) -> Shown:
+    # Listed first, so that a job that ends during the scoring is noticed.
+    active = [run for run in runs.list_runs() if run.source == dataset.source and run.status().active]
     training, ready = dataset.training, _reference_is_ready(dataset.source)
     held_out = None if dataset.source.simulated else dataset.reference
     results = _results(
@@ -120,7 +122,7 @@ def score(dataset: Dataset, observable: Observable, side: str, chosen: Chosen) -
             st.warning(widgets.literal(f"{style.name}: {error}"), icon=":material/warning:")
     if shown.files and held_out is not None:
         shown.notes.append(HELD_OUT_NOTE)
-    _watch([run for run in runs.list_runs() if run.source == dataset.source and run.status().active])
+    _watch(active)
     return shown
 
 

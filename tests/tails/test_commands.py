@@ -79,7 +79,8 @@ def test_the_report_holds_the_verdicts_figures_settings_and_commands(run, tmp_pa
     ("words", "message"),
     [
         ("gan.npy", "pass --reference, --training or both"),
-        ("absent.npy --reference truth.npy", "is not a run"),
+        ("absent", "is not a run"),
+        ("absent.npy --reference truth.npy", "No such file"),
         ("objects.npy --reference truth.npy", "cannot be read as a NumPy array"),
         ("empty.npy --reference truth.npy", "cannot be read as a NumPy array"),
         ("words.npy --reference truth.npy", "real numbers"),

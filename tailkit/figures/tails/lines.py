@@ -1,5 +1,6 @@
 """Curves with their bands, on a pair of axes."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -53,17 +54,15 @@ def plot(
         shared = {"type": "scatter", "legendgroup": theme.plain(style.name), "showlegend": False}
         # Plotly cannot draw an infinite corner, so the band is cut well outside the frame.
         outside = (bottom / 1e3, top * 1e3) if log_y else (11 * bottom - 10 * top, 11 * top - 10 * bottom)
-        bands.append(
-            shared
-            | {
-                "x": np.concatenate([curve.x[shown], curve.x[shown][::-1]]),
-                "y": np.concatenate([y.low[shown], y.high[shown][::-1]]).clip(*outside),
-                "mode": "none",
-                "fill": "toself",
-                "fillcolor": theme.translucent(style.colour, 0.17),
-                "hoverinfo": "skip",
+        # A band bridges empty bins, but not a stretch where the curve is undefined.
+        breaks = np.flatnonzero(np.diff(np.isnan(y.value).cumsum()[shown])) + 1
+        for stretch in np.split(np.flatnonzero(shown), breaks):
+            outline = {
+                "x": np.concatenate([curve.x[stretch], curve.x[stretch][::-1]]),
+                "y": np.concatenate([y.low[stretch], y.high[stretch][::-1]]).clip(*outside),
             }
-        )
+            tint = {"fill": "toself", "fillcolor": theme.translucent(style.colour, 0.17)}
+            bands.append(shared | outline | tint | {"mode": "none", "hoverinfo": "skip"})
         alone = shown & ~np.pad(shown, 1)[:-2] & ~np.pad(shown, 1)[2:]
         traces.append(
             shared
@@ -109,7 +108,10 @@ def shade(figure: go.Figure, axis: str, start: float, stop: float, colour: str) 
 
 
 def off_axis_note(lines: Lines) -> str:
-    counts = [f"{style.name} {curve.off_axis:,}" for style, curve in lines if curve.off_axis]
+    totals: Counter[str] = Counter()
+    for style, curve in lines:
+        totals[style.name] += curve.off_axis
+    counts = [f"{name} {total:,}" for name, total in totals.items() if total]
     return f" Off the axis, and still in the normalisation: {'; '.join(counts)}." if counts else ""
 
 
