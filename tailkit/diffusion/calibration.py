@@ -21,7 +21,10 @@ _SCORES = np.linspace(-5, 5, 41)
 _ROUNDS = 3
 _DAMPING = 0.75
 _FEWEST_GROUPS = 4
-_FEWEST_VALUES = 10
+_FEWEST_FOR_COVARIANCE = 30
+_FEWEST_VALUES = 6
+_BENDS = {0.0: 3, 0.25: 1, 0.5: 1, 0.75: 1}
+"""How far before the last supported score the gap may start to grow, with each choice's prior weight."""
 _FAR = 1e6
 
 
@@ -123,6 +126,8 @@ def _score_covariance(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The sampling covariance of the normal scores at these quantiles, and which are well supported."""
     _, group = np.unique(groups, return_inverse=True)
+    if group.max() < _FEWEST_FOR_COVARIANCE:
+        group = np.arange(len(values))
     ordered = np.sort(values.astype(np.float32), axis=1)
     edges = quantiles.astype(np.float32)
     below = np.array([np.searchsorted(row, edges[_SCORES < 0], "right") for row in ordered])
@@ -139,20 +144,27 @@ def _score_covariance(
 
 
 def _smoothed(gaps: np.ndarray, scores: np.ndarray, noise: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """The posterior mean at the scores `wanted`, under the Matérn prior that explains the gaps best."""
+    """The posterior mean at the scores `wanted`, averaged over priors by how well each explains the gaps.
+
+    A prior is a Matérn process, held level past the last gap, with or without a bend close to the end.
+    """
+    held, top = np.clip(wanted, scores[0], scores[-1]), np.abs(scores).max()
 
     def matern(first: np.ndarray, reach: float) -> np.ndarray:
         distance = np.sqrt(3) * np.abs(first[:, None] - scores) / reach
         return (1 + distance) * np.exp(-distance)
 
+    def bend(first: np.ndarray, length: float) -> np.ndarray:
+        rises = (np.clip(np.abs(z) - top + length, 0, length + 0.25) for z in (first, scores))
+        return np.outer(*rises) * (length > 0)
+
     # An estimated covariance is too sure of the directions that the sample happened to miss.
-    noise = noise + np.diag(0.1 * np.diag(noise) + 1e-8)
-    best, correction = np.inf, np.zeros(len(wanted))
-    for size, reach, roughness in product((0, *np.geomspace(0.01, 3, 8)), (2, 6), (0, 0.03, 0.15)):
-        covariance = size**2 * matern(scores, reach) + noise + roughness**2 * np.eye(len(scores))
-        factor = linalg.cho_factor(covariance)
+    noise = noise + np.diag(0.2 * np.diag(noise) + 1e-6)
+    evidence, means = [], []
+    for size, reach, length, roughness in product((0.07, 0.25, 0.8, 3), (1, 3, 8), _BENDS, (0, 0.03, 0.15)):
+        prior = size**2 * matern(scores, reach) + bend(scores, length)
+        factor = linalg.cho_factor(prior + noise + roughness**2 * np.eye(len(scores)))
         weights = linalg.cho_solve(factor, gaps)
-        surprise = gaps @ weights + 2 * np.log(np.diag(factor[0])).sum()
-        if surprise < best:
-            best, correction = surprise, size**2 * matern(wanted, reach) @ weights
-    return correction
+        evidence.append(-gaps @ weights / 2 - np.log(np.diag(factor[0])).sum() + np.log(_BENDS[length]))
+        means.append((size**2 * matern(held, reach) + bend(wanted, length)) @ weights)
+    return special.softmax(evidence) @ np.array(means)

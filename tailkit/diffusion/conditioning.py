@@ -13,7 +13,7 @@ from typing import Self
 
 import numpy as np
 from numpy.random import Generator
-from scipy import fft, ndimage, special, stats
+from scipy import fft, ndimage, optimize, special, stats
 
 from tailkit.diffusion.amplitude import SCORES, fit_amplitudes
 from tailkit.records import batch_slices
@@ -24,6 +24,8 @@ _SAMPLE_VALUES = 2**18
 _FITTED_VALUES = 2**24
 _SKEWED = 0.2
 _SPECTRUM_FLOOR = 1e-4
+_COMPRESSED = np.append(np.arange(0, 6, 0.25), 1e9)
+_HEAVY, _LEAST_SLOPE, _FEWEST_BEYOND = 1.2, 0.25, 10
 
 
 def fitting_rows(values: np.ndarray) -> np.ndarray | slice:
@@ -47,7 +49,7 @@ class Conditioning:
         least_amplitude: added in quadrature, so that a constant record has an amplitude too.
         log_amplitudes: the amplitude's law, as log quantiles at `SCORES`.
         labels: the training records' log amplitudes, in rising order, each with the record's means.
-        knee, spread: the compression is asinh(z/knee)/spread.
+        magnitudes, spread: the compression takes these magnitudes to `_COMPRESSED`, over `spread`.
     """
 
     offset: np.ndarray
@@ -57,7 +59,7 @@ class Conditioning:
     least_amplitude: np.ndarray = field(default_factory=_absent)
     log_amplitudes: np.ndarray = field(default_factory=_absent)
     labels: np.ndarray = field(default_factory=_absent)
-    knee: np.ndarray = field(default_factory=_absent)
+    magnitudes: np.ndarray = field(default_factory=_absent)
     spread: np.ndarray = field(default_factory=_absent)
 
     @classmethod
@@ -83,9 +85,13 @@ class Conditioning:
             self, sentences = self._with_series_parts(self._warped(standard))
             choices += sentences
         latent = self.encode(standard)[0]
-        if knee := _choose_knee(_sample_of(latent)):
-            self = replace(self, knee=np.array([knee]), spread=np.arcsinh(latent / knee).std(keepdims=True))
-            choices.append(f"Heavy tails are compressed by asinh beyond {knee:.2g} standard deviations.")
+        if (magnitudes := _compression(latent)).size:
+            self = replace(self, magnitudes=magnitudes)
+            self = replace(self, spread=self._compressed(latent).std(keepdims=True).ravel())
+            choices.append(
+                f"Heavy tails are compressed: {np.interp(4, _COMPRESSED, magnitudes):.2g} standard "
+                "deviations look like 4 to the network."
+            )
         else:
             choices.append("The tails are light enough to need no compression.")
         return self, choices
@@ -127,14 +133,16 @@ class Conditioning:
             latent = _filtered(latent - means[:, None], 1 / self.gain)
             amplitudes = np.hypot(_rms(latent), self.least_amplitude)
             latent, labels = latent / amplitudes[:, None, None], np.column_stack([np.log(amplitudes), means])
-        if self.knee.size:
-            latent = np.arcsinh(latent / self.knee) / self.spread
+        if self.magnitudes.size:
+            latent = self._compressed(latent) / self.spread
         return latent, labels
 
     def decode(self, latent: np.ndarray, labels: np.ndarray) -> np.ndarray:
         """The inverse of `encode`. Each record gets exactly the amplitude and the mean of its labels."""
-        if self.knee.size:
-            latent = self.knee * np.sinh(latent * self.spread)
+        if self.magnitudes.size:
+            latent = np.copysign(
+                np.interp(np.abs(latent * self.spread), _COMPRESSED, self.magnitudes), latent
+            )
         if self.gain.size:
             latent = latent - latent.mean(axis=1, keepdims=True)
             amplitudes = np.sqrt(np.maximum(np.exp(2 * labels[:, 0]) - self.least_amplitude**2, 0))
@@ -166,6 +174,9 @@ class Conditioning:
             return labels
         within = np.clip(labels, self.labels.min(axis=0), self.labels.max(axis=0))
         return (within - self.labels.mean(axis=0)) / np.maximum(self.labels.std(axis=0), 1e-6)
+
+    def _compressed(self, latent: np.ndarray) -> np.ndarray:
+        return np.copysign(np.interp(np.abs(latent), self.magnitudes, _COMPRESSED), latent)
 
     def _warped(self, standard: np.ndarray) -> np.ndarray:
         if not self.warp.size:
@@ -199,12 +210,21 @@ def _choose_warp(values: np.ndarray) -> tuple[float, float]:
     return origin, min(knees, key=lambda knee: abs(stats.lmoment(np.arcsinh((sample - origin) / knee), 3)))
 
 
-def _choose_knee(sample: np.ndarray) -> float:
-    """The mildest asinh that leaves the kurtosis near a Gaussian's, or 0 if none is needed."""
-    if not stats.kurtosis(sample) > 0.5:
-        return 0.0
-    knees = np.geomspace(8, 1 / 4, 16)
-    return next((knee for knee in knees if stats.kurtosis(np.arcsinh(sample / knee)) < 0.5), knees[-1])
+def _compression(latent: np.ndarray) -> np.ndarray:
+    """A convex curve through the magnitudes that are as rare as a Gaussian's at `_COMPRESSED`.
+
+    It goes on straight where the data runs out, and is empty if the tails are no heavier than a Gaussian's.
+    """
+    rarity = 2 * special.ndtr(-_COMPRESSED)
+    known = _COMPRESSED[rarity * latent.size >= _FEWEST_BEYOND]
+    if len(known) < 5:
+        return _absent()
+    seen = np.quantile(np.abs(latent), 1 - rarity[: len(known)])
+    if seen[-1] < _HEAVY * known[-1]:
+        return _absent()
+    slopes = np.maximum(optimize.isotonic_regression(np.diff(seen) / np.diff(known)).x, _LEAST_SLOPE)
+    slopes = np.pad(slopes, (0, len(_COMPRESSED) - len(known)), "edge")
+    return np.concatenate([[0], np.cumsum(slopes * np.diff(_COMPRESSED))])
 
 
 def _smoothed_gain(centred: np.ndarray) -> np.ndarray:

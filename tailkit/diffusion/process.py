@@ -8,8 +8,9 @@ from tailkit.diffusion.noise import Noise, StableNoise, StudentNoise
 from tailkit.diffusion.schedules import Schedule
 from tailkit.diffusion.settings import Settings
 
-# ln(σ̄/γ̄) is drawn from this normal law by the EDM loss: Karras et al.'s, for data of unit variance.
-_LOG_RATIO_MEAN, _LOG_RATIO_SD = -0.5, 1.2
+# The EDM loss draws ln(σ̄/γ̄) from a normal law. The Student-t model has Karras et al.'s mean, for data of
+# unit variance. The auto model's is higher, because extreme events are decided at high noise.
+_LOG_RATIO_MEANS, _LOG_RATIO_SD = {"student": -0.5, "auto": 0.4}, 1.2
 
 
 def noise_law(settings: Settings) -> Noise:
@@ -36,7 +37,9 @@ def sampling_schedule(settings: Settings) -> Schedule:
     if sampler in ("lim", "lim-ode"):
         return schedules.continuous(np.linspace(*schedules.LIM_TIMES, steps + 1), settings.alpha)
     if sampler == "multistep":
-        angles = np.linspace(0, 1, steps + 1) ** 1.5 * np.arctan(40)
+        # Steps are shorter at both ends: rare events take shape at one, and fine detail at the other.
+        share = np.linspace(0, 1, steps + 1)
+        angles = (share + np.sin(np.pi / 2 * share) ** 2) / 2 * np.arctan(40)
         return Schedule(np.cos(angles), np.sin(angles))
     if sampler == "heun":
         return schedules.exploding(steps)
@@ -51,7 +54,8 @@ class TrainingLevels:
 
     def draw(self, count: int, rng: Generator) -> Schedule:
         if self.settings.method.loss == "edm":
-            return Schedule(np.ones(count), rng.lognormal(_LOG_RATIO_MEAN, _LOG_RATIO_SD, count))
+            mean = _LOG_RATIO_MEANS[self.settings.model]
+            return Schedule(np.ones(count), rng.lognormal(mean, _LOG_RATIO_SD, count))
         # Each level is uniform, and a batch covers the range evenly, which steadies small batches.
         share = (rng.permutation(count) + rng.random(count)) / count
         if self.settings.method.loss == "lim":

@@ -41,7 +41,7 @@ def test_a_correlated_gaussian_becomes_white_noise_and_is_not_compressed():
     conditioning, _ = Conditioning.fitted(values)
     latent = conditioning.encode(conditioning.standardise(values))[0]
     assert np.mean(latent[:, 1:] * latent[:, :-1]) == pytest.approx(0, abs=0.02)
-    assert conditioning.knee.size == conditioning.warp.size == 0
+    assert conditioning.magnitudes.size == conditioning.warp.size == 0
 
 
 @pytest.mark.parametrize("law", [stats.weibull_min(1.5), stats.lognorm(0.5)])
