@@ -1,5 +1,7 @@
-"""The MMT solver: `speed` beside a plain NumPy solver, and the `convergence` of the tail of Δτ|u|."""
+"""The MMT solver: `speed` beside plain NumPy, the `quick` set, and the `convergence` of the tail of Δτ|u|."""
 
+import os
+import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,9 +9,10 @@ from functools import partial
 
 import click
 import numpy as np
+from sklearn.metrics import euclidean_distances
 
-from tailkit.datasets.catalogue import CATALOGUE
-from tailkit.datasets.simulators import etdrk4, mmt
+from tailkit.datasets.catalogue import CATALOGUE, training
+from tailkit.datasets.simulators import checks, etdrk4, mmt
 from tailkit.datasets.simulators.base import Chunk
 from tailkit.progress import silent
 
@@ -21,7 +24,7 @@ THRESHOLDS = (0.3, 0.6, 1.0, 1.5)
 
 @click.group()
 def main() -> None:
-    """Measure the MMT solver on one core."""
+    """Measure the MMT solver."""
 
 
 def plain_numpy(modes: np.ndarray, steps: int) -> np.ndarray:
@@ -63,6 +66,20 @@ def speed() -> None:
     print("| Solver | CPU s per solution |\n|---|---|")
     print(f"| Plain NumPy, 8,192 points, h = 0.001 | {plain_seconds:.0f} |\n| tailkit | {seconds:.2f} |")
     print(f"\n{plain_seconds / seconds:.0f} times faster; the solutions differ by {gap:.0e} at t = 1.")
+
+
+@main.command()
+def quick() -> None:
+    """Simulate the quick set of seed 1 on all cores, from a cold cache."""
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["TAILKIT_HOME"] = home
+        began = time.perf_counter()
+        records = training("mmt", seed=1)
+        seconds = time.perf_counter() - began
+    distances = euclidean_distances(records.values)[np.triu_indices(len(records), 1)]
+    correlation = np.abs(checks.correlation_within_groups(records, mmt.SNAPSHOTS).value).max()
+    print("| Seconds | Pair distances | Largest mean correlation within a solution |\n|---|---|---|")
+    print(f"| {seconds:.0f} | {distances.min():.1f}–{distances.max():.1f} | {correlation:.3f} |")
 
 
 def exceedances(solve: Callable[..., np.ndarray], step: float, grid: int, chunks: int) -> np.ndarray:

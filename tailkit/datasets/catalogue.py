@@ -22,6 +22,8 @@ MAX_TRAINING_VALUES = 2**29
 MAX_HELD_REFERENCE_VALUES = 2**26
 """A larger reference is streamed."""
 
+_DRAWN_SIZES = {"quick": Size(2_000, 20_000), "thesis": Size(15_000, 330_000)}
+
 
 def _ap_index() -> np.ndarray:
     with np.load(ASSETS / "data" / "geomagnetic.npz") as stored:
@@ -66,7 +68,7 @@ CATALOGUE: dict[str, Builtin] = {
             ),
             Parameter("shape", "Weibull shape", 1.5, "Smaller gives a heavier tail of radii.", (0.5, 10.0)),
         ),
-        sizes={"quick": Size(2_000, 20_000), "thesis": Size(15_000, 330_000)},
+        sizes=_DRAWN_SIZES,
         max_count=1_000_000,
     ),
     "mmt": Builtin(
@@ -146,7 +148,7 @@ CATALOGUE: dict[str, Builtin] = {
             _length(512),
             Parameter("memory", "Memory", 10.0, "Samples over which correlation falls by e.", (0.1, 1000.0)),
         ),
-        sizes={"quick": Size(2_000, 20_000), "thesis": Size(15_000, 330_000)},
+        sizes=_DRAWN_SIZES,
         max_count=1_000_000,
     ),
     "sea": Builtin(
@@ -163,7 +165,7 @@ CATALOGUE: dict[str, Builtin] = {
             Parameter("period", "Peak period (s)", 10.0, "The period at the spectrum's peak.", (4.0, 20.0)),
             Parameter("peakedness", "Peakedness γ", 3.3, "1 is a fully developed sea.", (1.0, 10.0)),
         ),
-        sizes={"quick": Size(2_000, 20_000), "thesis": Size(15_000, 330_000)},
+        sizes=_DRAWN_SIZES,
         max_count=1_000_000,
     ),
     "disc": _plane_toy(
