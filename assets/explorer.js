@@ -117,15 +117,18 @@ class Explorer {
     Object.assign(this, { set, send, ink: getComputedStyle(this.root).color });
     this.showStrip();
     this.showFigures();
+    // Plotly's own reset would return to the ranges of the first data that it drew.
+    const click = () => plotly.react(this.plot, this.traces(), this.layout());
+    const reset = { name: "Reset axes", icon: plotly.Icons.home, click };
     plotly.react(this.plot, this.traces(), this.layout(), {
       displaylogo: false,
       showSendToCloud: false,
       showTips: false,
-      doubleClick: "reset",
-      modeBarButtons: [["lasso2d", "zoom2d", "pan2d", "resetScale2d"]],
+      doubleClick: false,
+      modeBarButtons: [["lasso2d", "zoom2d", "pan2d", reset]],
     });
     if (first) {
-      this.plot.on("plotly_relayout", () => this.paint());
+      for (const event of ["plotly_relayout", "plotly_react"]) this.plot.on(event, () => this.paint());
       this.plot.on("plotly_selected", (event) => event?.lassoPoints && this.lasso(event.lassoPoints));
     }
     this.paint();
@@ -142,7 +145,7 @@ class Explorer {
       plot_bgcolor: clear,
       modebar: { bgcolor: clear, color: set.colours.line, activecolor: ink },
       legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false },
-      xaxis: axis(set.xTitle, { type: set.xLog ? "log" : "linear", range: [...set.xRange], dtick: set.xLog ? "D2" : null }),
+      xaxis: axis(set.xTitle, { type: set.xLog ? "log" : "linear", range: [...set.xRange] }),
       yaxis: axis("Boundary degree B", { type: "log", range: [...set.yRange], dtick: set.yRange[1] > 2 ? 1 : "D2" }),
       dragmode: this.plot.layout?.dragmode ?? "lasso",
       hovermode: false,

@@ -11,6 +11,8 @@ from tailkit.geometry.views import SweepView
 from tailkit.observables import Observable
 from tailkit.records import Records
 
+SLOW_RECORDS = 5000
+
 
 @dataclass(frozen=True)
 class Geometry:
@@ -97,8 +99,20 @@ def _survey(records: Records, observable: Observable) -> Survey:
     space = space_for(records, observable)
     slot = _slot(records.fingerprint, space)
     if not slot:
+        if st.session_state.get("survey_cancelled") == records.fingerprint:
+            st.info("Measuring the distances was cancelled. Start again, or choose a smaller set.")
+            st.button("Start again", on_click=lambda: st.session_state.update(survey_cancelled=None))
+            st.stop()
+        controls = st.empty()
+        if len(records) > SLOW_RECORDS:
+            with controls.container(horizontal=True, vertical_alignment="center"):
+                st.caption(f"Comparing every pair of the {len(records):,} records. The result is kept.")
+                st.button(
+                    "Cancel", on_click=lambda: st.session_state.update(survey_cancelled=records.fingerprint)
+                )
         with widgets.progress_bar() as progress:
             slot.append(survey(records, space, progress))
+        controls.empty()
     return replace(slot[0], records=records)
 
 

@@ -30,8 +30,9 @@ def severity_title(view: SweepView) -> str:
 
 
 def spans_decades(values: np.ndarray) -> bool:
-    """Whether a linear axis would squeeze most of these values into a corner, and a log axis can show all."""
-    return bool(values.min() > 0 and values.max() > 20 * np.median(values))
+    """Whether a linear axis would squeeze most of these values into a corner, and a log axis would not."""
+    middle = np.median(values)
+    return bool(values.max() > 20 * middle and values.min() > max(1e-4 * middle, 0))
 
 
 def interior_share(view: SweepView, step: int) -> go.Figure:

@@ -90,7 +90,8 @@ def _count_sides(
 
     def count(rows: _Rows, attractor_gram: np.ndarray, slots: np.ndarray) -> None:
         scratch = np.empty(len(deltas) + 2 + len(cloud), np.uint32), np.empty(len(cloud), np.int64)
-        kernels.count_sides(*rows[0], deltas, rows[1], attractor_gram, slots, *scratch, degrees)
+        arguments: tuple[Any, ...] = (*rows[0], deltas, rows[1], attractor_gram, slots, *scratch, degrees)
+        kernels.count_sides(*arguments)
 
     def count_block(block: slice, threads: ThreadPoolExecutor) -> None:
         gram = cloud.gram(block) if kept is None else kept[block]

@@ -104,5 +104,5 @@ def outward_order(points: np.ndarray, centre: np.ndarray) -> np.ndarray:
     """The points from the centre outwards, in an order that depends on neither their own nor their unit."""
     radii = distances_from(points, centre)
     # Radii that differ by rounding alone are told apart along a fixed direction.
-    direction = np.random.default_rng(0).standard_normal(points.shape[1]).astype(points.dtype)
+    direction = np.random.default_rng(0).standard_normal(size=(points.shape[1],)).astype(points.dtype)
     return np.lexsort((points @ direction, np.round(radii / (np.median(radii) or 1), 9)))

@@ -174,7 +174,7 @@ def count_sides(
 
         current, visited, joined, ahead, behind = p, 0, 0, 0, 0
         for k in range(steps):
-            attractor, end = attractors[i, k], int64(ends[k])
+            attractor, end = attractors[i, k], int(ends[k])
             if attractor == p or slots[attractor] < 0:
                 continue
             other, offset = attractor_gram[slots[attractor]], norms[p] - own[attractor]

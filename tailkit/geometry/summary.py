@@ -31,9 +31,8 @@ def evidence_rows(check: Check) -> list[tuple[str, str]]:
     )
     for name, radial in (("Radial share", evidence.radial), ("Gaussian surrogates", evidence.gaussian)):
         if radial is not None:
-            rows.append(
-                (name, "{:z.2f} (95% interval {:z.2f} to {:z.2f})".format(radial.share, *radial.interval))
-            )
+            low, high = radial.interval
+            rows.append((name, f"{radial.share:z.2f} (95% interval {low:z.2f} to {high:z.2f})"))
     if evidence.surrounded is None:
         return [*rows, ("BRIM", "no δ is admissible")]
     rows.append(

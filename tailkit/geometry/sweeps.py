@@ -110,8 +110,9 @@ def cached_sweep(
         stored = cache.cached(key, lambda: shared)
     else:
         stored = cache.cached(key, lambda: compute(ALONE))
-    tables = (stored[name] for name in ("deltas", "degrees", "counts", "standings", "outwardness"))
-    return Sweep(*tables, *stored["span"].tolist())
+    delta_min, delta_max = stored["span"].tolist()
+    tables = {name: table for name, table in stored.items() if name != "span"}
+    return Sweep(**tables, delta_min=delta_min, delta_max=delta_max)
 
 
 def _compute(cloud: Cloud, deltas: int | list[float], progress: Progress, team: Team) -> cache.Arrays:
