@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from tailkit import InputError, load
 from tailkit.datasets import Source, readers
 from tailkit.datasets.readers.cells import numbers
+from tailkit.datasets.readers.plain import plain_table
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -87,3 +88,20 @@ def test_numbers_in_any_locale_keep_their_value(values, marks, negative):
     cells = [negative.format(text) if value < 0 else text for value, text in zip(values, spelt, strict=True)]
     read = numbers([pa.chunked_array([cells])], "x", Source("a.csv"), False, [])
     assert read.tolist() == [value / 100 for value in values]
+
+
+@given(
+    rows=st.integers(2, 4).flatmap(
+        lambda width: st.lists(
+            st.tuples(*[st.none() | st.floats(allow_nan=False)] * width), min_size=1, max_size=9
+        )
+    ),
+    line_end=st.sampled_from(["\n", "\r\n"]),
+)
+def test_the_quick_path_gives_back_every_float(rows, line_end):
+    block = "".join(",".join("" if x is None else repr(x) for x in row) + line_end for row in rows).encode()
+    width = len(rows[0])
+    types = dict.fromkeys(range(width), pa.float64())
+    table = plain_table(block, ",", width, types)
+    assert list(zip(*table.to_pydict().values(), strict=True)) == rows
+    assert plain_table(b"1\n" + block + b"1," * (2 * width - 2) + b"1\n", ",", width, types) is None

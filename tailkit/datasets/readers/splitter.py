@@ -15,6 +15,7 @@ import pyarrow.csv
 
 from tailkit.datasets.readers.cells import floats, in_threads, is_text
 from tailkit.datasets.readers.layout import SPACES
+from tailkit.datasets.readers.plain import plain_table
 from tailkit.datasets.signal import counted
 from tailkit.errors import InputError
 from tailkit.progress import Progress
@@ -89,9 +90,9 @@ class Splitter:
 
     def _spans(self) -> Iterator[tuple[int, int]]:
         """Offsets that enclose whole rows."""
-        start, size = self.start, _BLOCK_BYTES * (1 + self.width // 200)
+        start, size = self.start, _BLOCK_BYTES * (1 + self.width // 100)
         while start < self.stop:
-            lines = whole_lines(self.text, min(start + size, self.stop), GLANCE_BYTES)
+            lines = whole_lines(self.text, min(start + size, self.stop), GLANCE_BYTES // 8)
             # A quoted cell may hold line ends, so a block ends after a line that is surely a whole row.
             end = 0
             for index, found in enumerate(islice(_LINE_END.finditer(lines), 100)):
@@ -121,8 +122,13 @@ class Splitter:
 
     def _by_arrow(self, block: bytes, types: Types) -> pa.Table:
         names = list(map(str, range(self.width)))
-        if not block.strip(b"\r\n") and not (block and self.keep_blank):
+        if not re.search(rb"[^\r\n]", block) and not (block and self.keep_blank):
             return pa.schema({names[column]: kind for column, kind in types.items()}).empty_table()
+        if (
+            self.decimal_mark == "."
+            and (table := plain_table(block, self.separator, self.width, types)) is not None
+        ):
+            return table
         return pyarrow.csv.read_csv(
             pa.BufferReader(block),
             pyarrow.csv.ReadOptions(use_threads=False, block_size=len(block) + 1, column_names=names),
