@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -24,6 +24,8 @@ type Arrays = dict[str, np.ndarray]
 SAMPLES, TRIALS, STEPS, VALIDATION = range(4)
 """Separate streams of random numbers from one seed."""
 
+_IMAGE_SHRINK = 3
+"""Fainter images put more of the training at the high noise levels, where their overall shape is decided."""
 _SAMPLING_ACTIVATIONS = 2**19
 _USUAL_ACTIVATIONS = 2**30
 _STORED_VARIANCES = 2**23
@@ -54,7 +56,12 @@ class Model:
     def untrained(cls, values: np.ndarray, settings: Settings) -> Self:
         shape, dtype, values = values.shape[1:], values.dtype.name, np.atleast_3d(values)
         architecture = sizing.choose_architecture(sizing.record_shape(*values.shape[1:], settings), settings)
-        if settings.model != "auto" or settings.image_width:
+        if settings.image_width:
+            plain = Conditioning.plain(values)
+            return cls(
+                settings, architecture, shape, dtype, replace(plain, scale=plain.scale * _IMAGE_SHRINK)
+            )
+        if settings.model != "auto":
             return cls(settings, architecture, shape, dtype, Conditioning.plain(values))
         conditioning, choices = Conditioning.fitted(fitted := values[fitting_rows(values)])
         if len(fitted) < len(values):
