@@ -4,22 +4,19 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from tailkit.dashboard import access, selection, sidebar, widgets
+from tailkit.paths import ASSETS
 
-PAGES = {
-    "geometry": ":material/scatter_plot:",
-    "data": ":material/database:",
-    "train": ":material/model_training:",
-    "tails": ":material/query_stats:",
-}
+# They have no icons: the browser would fetch a page's icon from Google's servers, to show it on the tab.
+PAGES = ("geometry", "data", "train", "tails")
 
 
 def main() -> None:
-    st.set_page_config(page_title="tailkit", layout="wide")
     st.html("<style>.stMainBlockContainer { padding: 4rem 2rem 2rem }</style>")
     page = st.navigation(
-        [st.Page(f"pages/{name}.py", title=name.title(), icon=icon) for name, icon in PAGES.items()],
+        [st.Page(f"pages/{name}.py", title=name.title()) for name in PAGES],
         position="top",
     )
+    st.set_page_config(f"{page.title} · tailkit", ASSETS / "icon.svg", layout="wide")
     selection.restore()
     with widgets.input_errors():
         sidebar.show()

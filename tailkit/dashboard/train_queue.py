@@ -110,7 +110,7 @@ def _details(run: Run, status: Status) -> None:
         widgets.chart(loss_curve(tally["losses"]), key=f"loss-{key}")
     if (rough := run.preview() if generated is None else generated[:2000]) is not None:
         with right:
-            figure = preview(rough, run.training(), run.observable)
+            figure = preview(rough, run.training(), run.observable, run.settings.model)
             widgets.chart(figure.update_layout(height=240), key=f"preview-{key}")
     stored = (
         "The preview is a small, quick sample" if generated is None else f"{len(generated):,} records stored"
