@@ -50,8 +50,10 @@ def _settings(source: Source) -> None:
     if seconds <= _FOREGROUND_SECONDS:
         label = f"Apply (about {seconds:.0f} s)" if seconds >= 2 else "Apply"
         st.button(label, type="primary", disabled=wanted == source, on_click=change, kwargs=wanted.simulation)
-    elif st.button(f"Simulate in the background (about {_duration(seconds)})", type="primary"):
+        return
+    if st.button(f"Simulate in the background (about {_duration(seconds)})", type="primary"):
         runs.start_simulation(wanted, access.visitor())
+    st.caption("The training set can be opened after that time. The job then goes on to the reference.")
 
 
 def _parameter(parameter: catalogue.Parameter, value: Any, key: str) -> Any:

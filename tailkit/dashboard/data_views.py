@@ -40,7 +40,7 @@ def show(dataset: Dataset, observable: Observable) -> None:
     with numbers:
         _numbers(records, observable, summary)
     _examples(records, observable, summary)
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
         st.page_link(
             "pages/geometry.py", label="Next: are the extremes interior?", icon=":material/scatter_plot:"
         )
@@ -59,7 +59,7 @@ def _summary(fingerprint: str, source: str, kind: str, tau: int, _records: Recor
 
 
 def _numbers(records: Records, observable: Observable, summary: Summary) -> None:
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, gap="medium"):
         st.metric("Records", f"{len(records):,}", width="content")
         st.metric("Samples", " × ".join(f"{size:,}" for size in records.values.shape[1:]), width="content")
         extremes = np.count_nonzero(summary.is_extreme)
