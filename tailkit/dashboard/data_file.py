@@ -1,7 +1,6 @@
 """The preview of a file, and the choices that turn it into records."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -44,14 +43,12 @@ def show(source: Source) -> bool:
 
 
 def _preview(source: Source) -> Preview:
-    path = Path(source.name)
-    file = path.stat() if path.is_file() else None
     glance = Source(source.name, source.column, decimal=source.decimal)
-    return _cached_preview(glance, file and (file.st_size, file.st_mtime_ns, file.st_ctime_ns))
+    return _cached_preview(glance, selection.file_version(source))
 
 
 @st.cache_resource(max_entries=16, show_spinner="Reading the file", hash_funcs={Source: repr})
-def _cached_preview(source: Source, file_version: tuple[int, int, int] | None) -> Preview:
+def _cached_preview(source: Source, version: selection.FileVersion | None) -> Preview:
     return readers.preview(source)
 
 

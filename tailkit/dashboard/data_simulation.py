@@ -11,8 +11,6 @@ from tailkit.dashboard.data_sources import change
 from tailkit.datasets import Source, catalogue
 from tailkit.errors import InputError
 
-_FOREGROUND_SECONDS = 60
-
 
 def show(source: Source) -> None:
     with st.expander("Size and parameters", icon=":material/tune:"), widgets.input_errors():
@@ -47,7 +45,7 @@ def _settings(source: Source) -> None:
     parameters = tuple((name, value) for name, value in given.items() if value != usual[name])
     wanted = Source(source.name, count=count, seed=seed, size=size, parameters=parameters)
     seconds = _seconds(wanted)
-    if seconds <= _FOREGROUND_SECONDS:
+    if seconds <= selection.WAIT_SECONDS:
         label = f"Apply (about {seconds:.0f} s)" if seconds >= 2 else "Apply"
         st.button(label, type="primary", disabled=wanted == source, on_click=change, kwargs=wanted.simulation)
         return
@@ -105,7 +103,7 @@ def _job(source: Source, run: runs.Run, is_chosen: bool) -> None:
         # The training set is ready long before the reference is.
         if (
             not is_chosen
-            and _seconds(source) <= _FOREGROUND_SECONDS
+            and _seconds(source) <= selection.WAIT_SECONDS
             and st.button("Open", key=f"open-{run.folder}")
         ):
             selection.choose(source)

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from tailkit.dashboard import access, selection, widgets
-from tailkit.datasets import Source, readers, uploads
+from tailkit.datasets import Source, uploads
 from tailkit.datasets.catalogue import CATALOGUE
 from tailkit.errors import InputError
 
@@ -67,14 +66,8 @@ def _take_upload(key: str) -> None:
 def _take_path() -> None:
     # Windows puts quotes round a copied path.
     if path := st.session_state["path"].strip().strip("\"'"):
-        _switch(lambda: _tried(Source(path)))
+        _switch(lambda: Source(path))
         st.session_state["path"] = ""
-
-
-def _tried(source: Source) -> Source:
-    if not source.builtin and Path(source.name).is_file():
-        readers.require_harmless(Path(source.name))
-    return source
 
 
 def _take_builtin(name: str) -> None:

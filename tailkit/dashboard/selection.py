@@ -6,11 +6,15 @@ from pathlib import Path
 import streamlit as st
 
 from tailkit.dashboard import access, widgets
-from tailkit.datasets import Dataset, Source, open_dataset
+from tailkit.datasets import Dataset, Source, catalogue, open_dataset, readers
 from tailkit.errors import InputError
 from tailkit.observables import Observable
 
+type FileVersion = tuple[int, int, int]
+
 FIRST_DATASET = "geomagnetic"
+WAIT_SECONDS = 60
+"""A longer simulation runs in the background."""
 
 
 def restore() -> None:
@@ -42,7 +46,21 @@ def source() -> Source:
     chosen = Source.from_json(options)
     if not (chosen.builtin or chosen.is_upload or access.is_private()):
         raise InputError("This server is shared, so it opens no file by its path. Upload the file instead.")
+    if not (chosen.builtin or chosen.is_upload) and (version := file_version(chosen)):
+        _require_harmless(chosen.name, version)
     return chosen
+
+
+def file_version(source: Source) -> FileVersion | None:
+    """What changes when the file does, for cache keys."""
+    path = Path(source.name)
+    file = path.stat() if not source.builtin and path.is_file() else None
+    return (file.st_size, file.st_mtime_ns, file.st_ctime_ns) if file else None
+
+
+@st.cache_resource(max_entries=64, show_spinner=False)
+def _require_harmless(path: str, version: FileVersion) -> None:
+    readers.require_harmless(Path(path))
 
 
 def observable() -> Observable:
@@ -70,16 +88,16 @@ def choose(source: Source, observable: Observable | None = None) -> None:
 def dataset() -> Dataset:
     """The chosen dataset, opened once for all tabs that show it."""
     chosen = source()
-    path = Path(chosen.name).expanduser()
-    file = path.stat() if not chosen.builtin and path.is_file() else None
-    slot = _slot(chosen, file and (file.st_size, file.st_mtime_ns, file.st_ctime_ns))
+    slot = _slot(chosen, file_version(chosen))
     if not slot:
+        if chosen.simulated and catalogue.estimated_seconds(chosen.name, **chosen.simulation) > WAIT_SECONDS:
+            raise InputError("This set has not been simulated yet. Start it on the Data page.")
         with widgets.progress_bar() as progress:
             slot.append(open_dataset(chosen, progress))
     return slot[0]
 
 
 @st.cache_resource(max_entries=6, show_spinner=False, hash_funcs={Source: repr})
-def _slot(source: Source, file_version: tuple[int, int, int] | None) -> list[Dataset]:
+def _slot(source: Source, version: FileVersion | None) -> list[Dataset]:
     """Filled by the caller, because Streamlit would replay a progress bar drawn inside a cached function."""
     return []

@@ -1,11 +1,10 @@
 """The dataset, the observable and τ, which all pages share."""
 
 from contextlib import suppress
-from dataclasses import replace
 
 import streamlit as st
 
-from tailkit.dashboard import selection, widgets
+from tailkit.dashboard import data_sources, selection, widgets
 from tailkit.datasets import Source
 from tailkit.datasets.catalogue import CATALOGUE
 from tailkit.errors import InputError
@@ -73,7 +72,7 @@ def _observable_choice() -> None:
             min_value=1,
             step=32,
             key="window",
-            on_change=_set_window,
+            on_change=lambda: data_sources.change(window=st.session_state["window"]),
             help="The long series is cut into records of this length.",
         )
     st.caption(f"{len(records):,} records of {records.length:,} samples")
@@ -81,10 +80,3 @@ def _observable_choice() -> None:
 
 def _remember(name: str) -> None:
     selection.remember(name, str(st.session_state[name]))
-
-
-def _set_window() -> None:
-    kept = {name: selection.recall(name) for name in ("observable", "tau")}
-    selection.choose(replace(selection.source(), window=st.session_state["window"]))
-    for name, text in kept.items():
-        selection.remember(name, text)

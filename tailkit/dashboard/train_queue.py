@@ -112,9 +112,9 @@ def _details(run: Run, status: Status) -> None:
         with right:
             figure = preview(rough, run.training(), run.observable, run.settings.model)
             widgets.chart(figure.update_layout(height=240), key=f"preview-{key}")
-    stored = (
-        "The preview is a small, quick sample" if generated is None else f"{len(generated):,} records stored"
-    )
+    stored = f"{0 if generated is None else len(generated):,} records stored"
+    if generated is None and rough is not None:
+        stored = "The preview is a small, quick sample"
     st.caption(f"{tally['step']:,} steps in {timedelta(seconds=round(tally['seconds']))}. {stored}.")
     for choice in run.choices():
         st.caption(widgets.literal(choice))

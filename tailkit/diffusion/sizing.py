@@ -22,7 +22,7 @@ def choose_architecture(shape: Shape, settings: Settings) -> Architecture:
     _, height, width = shape
     if settings.network == "thesis":
         return Architecture((128, 128, 256, 384, 512), blocks=3, attention=2, classic=True, embedding=512)
-    if height > 1 and math.prod(shape) <= 32 * 32:
+    if height > 1 and 16 * 16 < math.prod(shape) <= 32 * 32:
         return Architecture((48, 64), patch=4)
     if height > 1:
         return Architecture((32, 48, 64), patch=2)

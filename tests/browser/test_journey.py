@@ -47,7 +47,8 @@ def test_pick_data_drag_train_and_compare(start_server, new_tab, empty_home):
 
         go_to(page, "Train")
         for model in ("Auto", "DDPM", "DLPM"):
-            page.get_by_text(model, exact=True).first.click()
+            page.get_by_role("button", name=model, exact=True).click()
+        expect(page.get_by_role("button", name="Start 2 runs")).to_be_visible()
         page.get_by_text("Expert settings").click()
         enter(page, "Steps, in place of minutes", "40")
         enter(page, "Sampling steps", "5")
@@ -76,7 +77,7 @@ def test_pick_data_drag_train_and_compare(start_server, new_tab, empty_home):
         for plot in plots:
             assert "Δτ" in plot["title"]
             assert "nT" in plot["title"]
-            assert all(name in " ".join(plot["names"]) for name in ("ddpm", "dlpm", "training", "held"))
+            assert all(name in " ".join(plot["names"]) for name in ("ddpm", "dlpm", "training", "reference"))
         assert np.isfinite(list_runs()[0].generated()).all()
 
 
