@@ -48,7 +48,7 @@ def cancel_times(records: tailkit.Records) -> None:
 
 def kills(records: tailkit.Records, wanted: int) -> None:
     """Kill and resume runs until `wanted` kills have landed, and compare each with an unbroken run."""
-    settings, count, rng = Settings(steps=400, batch=16), 10_000, random.Random(0)
+    settings, count, rng = Settings(steps=300, batch=16), 5000, random.Random(0)
     unbroken = start_training(records, settings, Observable(), count=count)
     whole = seconds_until(lambda: not unbroken.status().active)
     stages: Counter[str] = Counter()

@@ -4,6 +4,9 @@ from unittest import mock
 import pytest
 from hypothesis import settings
 
+# The tests run in two processes, whose thread pools would otherwise fight for the cores.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

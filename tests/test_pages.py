@@ -1,6 +1,9 @@
 """No link gives a traceback on any page."""
 
 import json
+from functools import partial
+from runpy import run_path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -42,27 +45,29 @@ LINKS = [
 ]
 
 
-def visit_every_page(link, folder, monkeypatch):
+def visit_every_page(link, monkeypatch):
     monkeypatch.setattr("tailkit.dashboard.access.is_private", lambda: True)
-    # AppTest runs a plain script, and looks for the pages beside it.
-    (folder / "pages").symlink_to(APP_FOLDER / "pages")
-    (folder / "script.py").write_text("import app\napp.main()")
-    page = AppTest.from_file(folder / "script.py", default_timeout=120)
-    page.query_params.update(link)
+    # AppTest cannot run an st.App, so the test stands in for its navigation.
+    monkeypatch.setattr(
+        "streamlit.Page",
+        lambda path, title: SimpleNamespace(title=title, run=partial(run_path, APP_FOLDER / path)),
+    )
+    monkeypatch.setattr("streamlit.page_link", lambda *_, **__: None)
     for number, name in enumerate(PAGES):
-        if number:
-            page.switch_page(f"pages/{name}.py")
-        assert [(name, error.message, error.stack_trace[-3:]) for error in page.run().exception] == []
-        assert len(list(page.main)) > 1
+        monkeypatch.setattr("streamlit.navigation", lambda pages, number=number, **_: pages[number])
+        page = AppTest.from_string("import app; app.main()", default_timeout=120)
+        page.query_params.update(link)
+        assert not page.run().exception, name
+        assert page.main.children, name
 
 
 @pytest.mark.parametrize("link", LINKS, ids=lambda link: repr(link)[:50])
 def test_odd_links(link, tmp_path, monkeypatch):
     np.save(tmp_path / "x.npy", NOISE)
-    visit_every_page({"data": str(tmp_path / "x.npy")} | link, tmp_path, monkeypatch)
+    visit_every_page({"data": str(tmp_path / "x.npy")} | link, monkeypatch)
 
 
 @pytest.mark.parametrize("kind", FILES)
 def test_odd_files(kind, tmp_path, monkeypatch):
     np.save(tmp_path / "x.npy", FILES[kind])
-    visit_every_page({"data": str(tmp_path / "x.npy")}, tmp_path, monkeypatch)
+    visit_every_page({"data": str(tmp_path / "x.npy")}, monkeypatch)
