@@ -1,6 +1,7 @@
 """The Tails page's headline, and its views, each computed only when its tab is open."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -123,7 +124,7 @@ def _scores(shown: Shown) -> None:
         ("ratios", tables.ratios, tables.RATIOS_CAPTION),
     ):
         with st.spinner("Scoring"):
-            table = kept(shown.results, (name, *scene.generated.items()), lambda make=make: make(scene))
+            table = kept(shown.results, (name, *scene.generated.items()), partial(make, scene))
         if any(table.values()):
             st.dataframe(table, hide_index=True, height="content")
             with st.container(horizontal=True, wrap=False):

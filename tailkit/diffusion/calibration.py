@@ -48,7 +48,9 @@ class Calibration:
     ) -> Self:
         """Both sets are standardised records × samples × channels. `trial` is calibrated in place."""
         targets = list(product(range(trial.shape[2]), lags))
-        wanted, knots, shifts = {}, [], []
+        wanted: dict[tuple[int, int], np.ndarray] = {}
+        knots: list[np.ndarray] = []
+        shifts = []
         work = len(targets) * (2 + _ROUNDS)
         for channel, lag in targets:
             progress(2 * len(wanted) / work, "Calibrating the tails")

@@ -50,12 +50,14 @@ class Model:
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(self.settings.seed)
             denoiser = Denoiser(self.architecture, self.layout, self.conditioning.label_count, self.noise)
-        self.denoiser = denoiser.to(self.device, memory_format=torch.channels_last).requires_grad_(False)
+        self.denoiser = denoiser.to(self.device).to(memory_format=torch.channels_last).requires_grad_(False)
 
     @classmethod
     def untrained(cls, values: np.ndarray, settings: Settings) -> Self:
         shape, dtype, values = values.shape[1:], values.dtype.name, np.atleast_3d(values)
-        architecture = sizing.choose_architecture(sizing.record_shape(*values.shape[1:], settings), settings)
+        architecture = sizing.choose_architecture(
+            sizing.record_shape(shape[0], values.shape[2], settings), settings
+        )
         if settings.image_width:
             plain = Conditioning.plain(values)
             return cls(

@@ -158,12 +158,13 @@ def tanh_parameters(curve: str) -> tuple[float, float]:
 
 def checked(name: str, value: Any, kind: type, lowest: float, highest: float, closed: bool = True) -> Any:
     """`value` as a plain int or float, if it is of this kind and within these limits."""
-    if not (isinstance(value, kind) and lowest <= value <= highest and (closed or value > lowest)):
+    right_kind = isinstance(value, kind)
+    if not (right_kind and lowest <= value <= highest and (closed or value > lowest)):
         number = "a whole number" if kind is Integral else "a number"
         start = f"from {lowest:g} to" if closed else f"above {lowest:g} and at most"
         end = f"{int(highest):,}" if math.log10(highest) < 20 else f"{highest:g}"
         raise InputError(f"{name} must be {number} {start} {end}, not {value!r}.")
-    return int(value) if kind is Integral else float(value)  # type: ignore[call-overload, arg-type]
+    return int(value) if kind is Integral else float(value)
 
 
 def _require_choice(what: str, value: str, choices: tuple[str, ...]) -> None:

@@ -72,7 +72,8 @@ def write_records(path: Path, records: Records) -> None:
 def read_records(path: Path) -> Records:
     with reading(path), np.load(path, allow_pickle=False) as stored:
         parts: dict[str, Any] = {name: part if part.ndim else part.item() for name, part in stored.items()}
-        return Records(**parts | {"notes": tuple(parts["notes"].tolist())})
+        parts["notes"] = tuple(parts["notes"].tolist())
+        return Records(**parts)
 
 
 def write_checkpoint(path: Path, description: dict[str, Any], arrays: Arrays) -> None:

@@ -36,7 +36,9 @@ def test_a_moved_run_opens_and_gives_the_same_samples(records, tmp_path):
     assert np.array_equal(moved.training().values, records)
 
 
-@pytest.mark.parametrize("folder", sorted((Path(__file__).parent / "formats").glob("*/*")), ids=str)
+@pytest.mark.parametrize(
+    "folder", sorted((Path(__file__).parent / "formats").glob("*/*")), ids=lambda folder: folder.name
+)
 def test_runs_of_every_released_format_open_whole(folder, tmp_path):
     run = open_run(shutil.copytree(folder, tmp_path / "run"))
     stored = np.array(run.generated())
