@@ -139,6 +139,7 @@ def fewest_steps(ours: Ours, real: np.ndarray, wanted: float) -> tuple[str, floa
 
 def speed(seeds: int) -> None:
     print(f"Training to F1 {TARGET}, then {POINTS:,} samples at the plain model's F1, after its steps")
+    print(f"A contender that misses the target stops at {CHECKPOINTS[-1]:,} steps.")
     print("seed  contender  parameters  steps  seconds     F1  ratio | sampler   seconds     F1  ratio")
     for seed in range(seeds):
         records = tailkit.load("grid", count=32_000, seed=seed)

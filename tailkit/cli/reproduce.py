@@ -23,6 +23,7 @@ _LISTING = "\b\n" + "\n".join(f"{name:10} {experiment.summary}" for name, experi
 @click.option("--seeds", type=click.IntRange(1, 1000), help="Runs of each model.  [default: 5; 1 for mnist]")
 @click.option("--alpha", "alphas", type=float, multiple=True, help="Only this published α. Repeatable.")
 @click.option("--folder", metavar="FOLDER", help="Where the MNIST-format files are.")
+@click.option("--model", "models", multiple=True, metavar="NAME", help="Only auto, ddpm or dlpm, for digits.")
 @click.option("--steps", type=int, help="Training steps of each model of digits.")
 @click.option("--pictures", metavar="FILE.html", help="Draw the first seed's samples in an offline page.")
 @force_option

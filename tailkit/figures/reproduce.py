@@ -37,7 +37,7 @@ def gallery(result: Result) -> go.Figure:
         )
     axes = {"visible": False} if of_images else {"range": window, "zeroline": False}
     figure.update_xaxes(constrain="domain", **axes).update_yaxes(constrain="domain", **axes)
-    height = 140 + rows * (160 if of_images else 300)
+    height = 140 + rows * (190 if of_images else 300)
     figure.update_annotations(font_size=13)
     return figure.update_layout(title=result.title, height=height, showlegend=False, template="plotly_white")
 

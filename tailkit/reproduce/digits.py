@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 
@@ -14,36 +15,42 @@ from tailkit.progress import Progress, silent
 from tailkit.records import Records
 from tailkit.reproduce import published, scores
 from tailkit.reproduce.lenet import CLASSES, SIDE, LeNet
-from tailkit.reproduce.results import PERFECT, Result, Row, Score, Table
+from tailkit.reproduce.results import PERFECT, Result, Row, Table
 from tailkit.reproduce.trials import Trial, in_turn
 
-SCORED_IMAGES, DRAWN_IMAGES, SURE = 300, 24, 0.9
+SCORED_IMAGES, DRAWN_IMAGES, SURE = 500, 40, 0.9
 SAMPLINGS = {
-    model: [(model, 50), (implicit, 25), (implicit, 10), (implicit, 5)]
-    for model, implicit in [("ddpm", "ddim"), ("dlpm", "dlim")]
+    "auto": [("ddpm", 50), ("multistep", 25), ("multistep", 10), ("multistep", 5)],
+    "ddpm": [("ddpm", 100), ("ddim", 25), ("ddim", 10), ("ddim", 5)],
+    "dlpm": [("dlpm", 100), ("dlim", 25), ("dlim", 10), ("dlim", 5)],
 }
-"""For each model, its samplers and their steps."""
+"""For each model, its samplers and their steps. DLPM has α = 1.7."""
 
 
 def mnist(
     folder: str | os.PathLike[str] | None = None,
     seeds: int = 1,
-    steps: int = 1500,
+    steps: int = 3000,
+    models: Sequence[str] = tuple(SAMPLINGS),
     progress: Progress = silent,
 ) -> Result:
+    if not models or set(models) - SAMPLINGS.keys():
+        raise InputError(f"Choose the models from {', '.join(SAMPLINGS)}.")
     digits, labels = _labelled(folder)
     order = np.random.default_rng(0).permutation(len(digits))
     held, kept = np.split(order, [len(digits) // 5])
     training, count = digits.take(kept), min(SCORED_IMAGES, len(held))
     trials = [
         Trial(training, Settings(model, steps=steps, seed=seed, image_width=SIDE))
-        for model, seed in product(SAMPLINGS, range(seeds))
+        for model, seed in product(dict.fromkeys(models), range(seeds))
     ]
     samples: dict[str, list[np.ndarray]] = defaultdict(list)
     for trial, share in in_turn(trials, progress):
         for (sampler, sampling_steps), report in in_turn(SAMPLINGS[trial.settings.model], share):
             pixels = trial.samples(count, sampler, sampling_steps, report)
-            samples[f"{sampler.upper()}, {sampling_steps} steps"].append(np.clip(pixels, 0, 255))
+            name = sampler if sampler == "multistep" else sampler.upper()
+            name = f"Auto, {name}" if trial.settings.model == "auto" else name
+            samples[f"{name}, {sampling_steps} steps"].append(np.clip(pixels, 0, 255))
     samples[PERFECT] = [
         digits.values[np.random.default_rng(seed).choice(held, count, replace=False)] for seed in range(seeds)
     ]
@@ -54,14 +61,13 @@ def mnist(
     distances, legible = [], []
     for label, sets in samples.items():
         features, classes = zip(*map(network.look_at, sets), strict=True)
-        theirs = published.MNIST_FID.get(label.partition(",")[0])
         values = tuple(scores.frechet_distance(seen, real) for seen in features)
-        distances.append(Row(label, values, Score(theirs) if theirs else None))
+        distances.append(Row(label, values))
         legible.append(Row(label, tuple(float(np.mean(p.max(axis=1) > SURE)) for p in classes)))
 
     best = min(distances[:-1], key=lambda row: row.ours.mean)
     protocol = (
-        f"Seeds: {seeds}. DDPM and DLPM (α = 1.7) train for {steps:,} steps of batch 32 on "
+        f"Seeds: {seeds}. Each model trains for {steps:,} steps of batch 32 on "
         f"{len(kept):,} images. {count} generated images, limited to the pixel range 0 to 255, are scored "
         "against the training images; perfect samples are held-out images. The features are the last 84 of "
         f"a LeNet-5 that is fitted to the training images and reads {accuracy:.1%} of the held-out ones."
@@ -70,9 +76,10 @@ def mnist(
         Table("Fréchet distance on LeNet-5 (lower is better), NOT comparable with the FID", tuple(distances)),
         Table(f"Share of images that LeNet-5 reads with a probability above {SURE}", tuple(legible)),
     )
+    fids = ", ".join(f"{name} {fid}" for name, fid in published.MNIST_FID.items())
     findings = (
         f"Our best is {best.label}, at {best.ours}; perfect samples score {distances[-1].ours}.",
-        "The published FID is on Inception features, after 900 epochs, with 1,000 sampling steps.",
+        f"The published FIDs ({fids}) are on Inception features, after 900 epochs, at 1,000 sampling steps.",
     )
     pictures = {label: sets[0][:DRAWN_IMAGES].reshape(-1, SIDE, SIDE) for label, sets in samples.items()}
     return Result("MNIST", protocol, tables, findings, pictures)

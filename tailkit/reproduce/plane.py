@@ -136,18 +136,21 @@ def grid(seeds: int = 5, alphas: Sequence[float] = published.ALPHAS, progress: P
     contest = _Contest.held("grid", entrants, seeds, progress)
     f1, modes = _grid_tables(contest, published.F1)
     best = max(f1.rows[:-1], key=lambda row: row.ours.mean)
-    shares = np.array([scores.mode_shares(points, CENTRES) for points in contest.samples[best.label]])
+    truest = min(modes.rows[:-1], key=lambda row: row.ours.mean)
+    shares = np.array([scores.mode_shares(points, CENTRES) for points in contest.samples[truest.label]])
     rows = [
         Row(f"({x:g}, {y:g}), weight {weight:g}", tuple(ratios))
         for (x, y), weight, ratios in zip(CENTRES, GRID_WEIGHTS, (shares / GRID_WEIGHTS).T, strict=True)
     ]
     findings = [
-        f"Our best F1 is {best.ours.mean:.3f}, by {best.label}. Over all its seeds, no mode's share is off "
-        f"its weight by more than {max(modes[best.label].values):.0%}.",
+        f"Our best F1 is {best.ours}, by {best.label}.",
+        f"The truest mode shares are by {truest.label}, at an F1 of {f1[truest.label].ours}. Averaged over "
+        f"the seeds, its worst mode is off by {max(abs(row.ours.mean - 1) for row in rows):.0%}; in single "
+        f"runs, by {min(truest.values):.0%} to {max(truest.values):.0%}.",
         *_orderings(f1, "In F1"),
     ]
     remark = "DLPM₅ takes 40 points a step, each noised 25 times, which is the same work as the others do."
-    tables = [f1, modes, Table(f"Each mode's share over its weight, for {best.label}", tuple(rows))]
+    tables = [f1, modes, Table(f"Each mode's share over its weight, for {truest.label}", tuple(rows))]
     return contest.result("The nine-Gaussian grid", remark, tables, findings)
 
 
