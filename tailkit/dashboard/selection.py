@@ -1,6 +1,7 @@
 """What the user is looking at. It is mirrored in the page's address, so a refresh or a link restores it."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import streamlit as st
@@ -10,7 +11,7 @@ from tailkit.datasets import Dataset, Source, catalogue, open_dataset, readers
 from tailkit.errors import InputError
 from tailkit.observables import Observable
 
-type FileVersion = tuple[int, int, int]
+type FileVersion = tuple[tuple[int, int, int], ...]
 
 FIRST_DATASET = "geomagnetic"
 WAIT_SECONDS = 60
@@ -52,15 +53,20 @@ def source() -> Source:
 
 
 def file_version(source: Source) -> FileVersion | None:
-    """What changes when the file does, for cache keys."""
+    """What changes when the file or the folder does, for cache keys."""
+    if source.builtin:
+        return None
     path = Path(source.name)
-    file = path.stat() if not source.builtin and path.is_file() else None
-    return (file.st_size, file.st_mtime_ns, file.st_ctime_ns) if file else None
+    with suppress(OSError):  # the reader names the cause
+        files = [each.stat() for each in (sorted(path.iterdir()) if path.is_dir() else [path])]
+        return tuple((file.st_size, file.st_mtime_ns, file.st_ctime_ns) for file in files)
+    return None
 
 
 @st.cache_resource(max_entries=64, show_spinner=False)
 def _require_harmless(path: str, version: FileVersion) -> None:
-    readers.require_harmless(Path(path))
+    if Path(path).is_file():
+        readers.require_harmless(Path(path))
 
 
 def observable() -> Observable:

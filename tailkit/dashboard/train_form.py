@@ -84,14 +84,14 @@ def _expert_settings() -> tuple[list[str], str | None, int | None, dict[str, Any
     )
     samplers = dict.fromkeys(sampler for method in METHODS.values() for sampler in method.samplers)
     left, right = st.columns(2)
-    automatic: dict[str, Any] = {"value": None, "placeholder": "Automatic"}
+    automatic: dict[str, Any] = {"value": None, "placeholder": "Auto"}
     count = left.number_input("Records to generate", 1, 10**8, **automatic)
     return (
         more_models,
         preset,
         count,
         {
-            "steps": right.number_input("Steps, in place of minutes", 1, 10**9, value=None),
+            "steps": right.number_input("Step budget", 1, 10**9, value=None, help="In place of minutes."),
             "seed": left.number_input("First seed", 0, 2**31, 0),
             "alpha": right.number_input("Tail index α", 1.01, 2.0, Settings.alpha, step=0.1),
             "isotropic": left.selectbox("Stable noise", ["Isotropic", "Per coordinate"]) == "Isotropic",
@@ -100,11 +100,11 @@ def _expert_settings() -> tuple[list[str], str | None, int | None, dict[str, Any
                 "Schedule",
                 ["cosine", "linear", "exploding", "tanh6,1", "tanh2,0.33"],
                 None,
-                placeholder="Automatic",
+                placeholder="Auto",
                 accept_new_options=True,
             ),
             "levels": right.number_input("Noise levels T", 2, MOST_LEVELS, **automatic),
-            "sampler": left.selectbox("Sampler", samplers, None, placeholder="Automatic"),
+            "sampler": left.selectbox("Sampler", samplers, None, placeholder="Auto"),
             "sampling_steps": right.number_input("Sampling steps", 1, MOST_LEVELS, **automatic),
             "batch": left.number_input("Batch", 1, 65_536, **automatic),
             "learning_rate": right.number_input("Learning rate", 1e-9, 1e9, format="%g", **automatic),

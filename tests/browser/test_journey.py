@@ -50,7 +50,7 @@ def test_pick_data_drag_train_and_compare(start_server, new_tab, empty_home):
             page.get_by_role("button", name=model, exact=True).click()
         expect(page.get_by_role("button", name="Start 2 runs")).to_be_visible()
         page.get_by_text("Expert settings").click()
-        enter(page, "Steps, in place of minutes", "40")
+        enter(page, "Step budget", "40")
         enter(page, "Sampling steps", "5")
         enter(page, "Records to generate", "500")
         page.get_by_role("button", name="Start 2 runs").dblclick()

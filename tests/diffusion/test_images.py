@@ -113,10 +113,11 @@ def trained(values, **settings):
 def test_the_network_learns_along_an_images_columns():
     """Each column is of one shade, and neighbours in a row are independent."""
     stripes = np.tile(np.random.default_rng(0).standard_normal((200, 1, 8)), (1, 8, 1)).reshape(200, 64)
-    samples = trained(stripes, steps=99, batch=8, image_width=8).sample(64).reshape(-1, 8, 8)
+    samples = trained(stripes, steps=300, batch=8, image_width=8).sample(64).reshape(-1, 8, 8)
     down = np.corrcoef(samples[:, 1:].ravel(), samples[:, :-1].ravel())[0, 1]
     across = np.corrcoef(samples[..., 1:].ravel(), samples[..., :-1].ravel())[0, 1]
-    assert down > 0.3 > 2 * abs(across)
+    assert down > 0.7
+    assert abs(across) < 0.15
 
 
 @pytest.mark.parametrize("model", ["auto", "dlim"])

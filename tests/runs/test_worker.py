@@ -6,10 +6,11 @@ import numpy as np
 import psutil
 
 import tailkit
+from tailkit.datasets import Source, catalogue
 from tailkit.diffusion.settings import Settings
 from tailkit.observables import Observable
 from tailkit.records import Records
-from tailkit.runs import list_runs, start_training, storage
+from tailkit.runs import list_runs, start_simulation, start_training, storage
 
 
 def start(records, **settings):
@@ -51,3 +52,12 @@ def test_a_killed_worker_shows_as_interrupted_and_resumes_to_the_same_weights(re
     )
     np.testing.assert_equal(resumed, expected)
     assert np.array_equal(run.generated(), unbroken.sample(10))
+
+
+def test_a_simulation_job_fills_the_cache(wait_until):
+    source = Source("mmt", count=3, seed=7)
+    assert catalogue.estimated_seconds("mmt", **source.simulation) > 0
+    run = start_simulation(source)
+    wait_until(lambda: not run.status().active)
+    assert run.status().state == "finished"
+    assert catalogue.estimated_seconds("mmt", **source.simulation) == 0
