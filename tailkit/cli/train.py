@@ -1,6 +1,6 @@
 """`tailkit train`."""
 
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, fields
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -76,7 +76,7 @@ def train(
         raise InputError("--estimate is for a --preset or --network thesis. Other runs keep to --minutes.")
     with progress_bar() as progress:
         dataset = open_dataset(source_from(source, options | {"seed": options["data_seed"]}), progress)
-    settings = replace(settings, image_width=settings.image_width or dataset.image_width)
+    settings = settings.for_data(dataset)
     job = (dataset.records if use_all else dataset, settings, observable_from(dataset.observable, options))
     if settings.network == "thesis" and rank() == 0:
         click.echo("Timing the network on this machine…", err=True)

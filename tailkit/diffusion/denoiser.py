@@ -19,7 +19,7 @@ class Denoiser(nn.Module):
 
     def __init__(self, architecture: Architecture, shape: tuple[int, ...], labels: int, noise: Noise) -> None:
         super().__init__()
-        self.alpha = noise.alpha
+        self.alpha, self.large = noise.alpha, architecture.classic
         self.noise_scale = math.sqrt(noise.nu / (noise.nu - 2)) if isinstance(noise, StudentNoise) else 1.0
         self.embedding = Embedding(architecture.embedding, labels)
         self.network = (
@@ -33,13 +33,13 @@ class Denoiser(nn.Module):
         spread = spread * self.noise_scale
         total = (signal**self.alpha + spread**self.alpha) ** (1 / self.alpha)
         scaled = x / total.view(-1, 1, 1, 1)
-        with torch.autocast(x.device.type, torch.bfloat16, enabled=_gains_from_bfloat16(x)):
+        with torch.autocast(x.device.type, torch.bfloat16, enabled=self.large and _has_bfloat16(x)):
             learnt = self.network(scaled, self.embedding(torch.log(spread / signal), labels), position)
         linear = (spread / total) ** (self.alpha - 1) * self.noise_scale
         weight = signal / total * self.noise_scale
         return torch.addcmul(linear.view(-1, 1, 1, 1) * scaled, weight.view(-1, 1, 1, 1), learnt.float())
 
 
-def _gains_from_bfloat16(x: Tensor) -> bool:
+def _has_bfloat16(x: Tensor) -> bool:
     """On a CPU without the instructions for it, bfloat16 is five times slower."""
     return x.is_cuda and torch.cuda.is_bf16_supported(including_emulation=False)

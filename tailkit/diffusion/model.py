@@ -15,8 +15,10 @@ from tailkit.diffusion.conditioning import Conditioning, fitting_rows
 from tailkit.diffusion.denoiser import Denoiser
 from tailkit.diffusion.lattice import Lattice
 from tailkit.diffusion.networks import Architecture
+from tailkit.diffusion.noise import Generators
 from tailkit.diffusion.samplers import SAMPLERS
 from tailkit.diffusion.settings import Settings
+from tailkit.progress import Progress, silent
 from tailkit.ranks import rank, world_size
 
 type Arrays = dict[str, np.ndarray]
@@ -106,8 +108,14 @@ class Model:
         at_once = sizing.records_at_once(self.layout, self.architecture, self.layout[2], _USUAL_ACTIVATIONS)
         return min(max(int(float(f"{at_once / self.settings.sampler_steps:.1g}")), 8), 10_000)
 
-    def sample(self, count: int, seed: int = 0, settings: Settings | None = None) -> np.ndarray:
-        return np.concatenate(list(self.batches(0, count, seed, settings)))
+    def sample(
+        self, count: int, seed: int = 0, settings: Settings | None = None, progress: Progress = silent
+    ) -> np.ndarray:
+        records, done = np.empty((count, *self.shape), self.dtype), 0
+        for batch in self.batches(0, count, seed, settings):
+            records[done : (done := done + len(batch))] = batch
+            progress(done / count, "Generating records")
+        return records
 
     def batches(
         self, start: int, stop: int, seed: int, settings: Settings | None = None
@@ -124,19 +132,26 @@ class Model:
     def standard_batches(
         self, start: int, stop: int, stream: tuple[int, int], settings: Settings
     ) -> Iterator[np.ndarray]:
-        """Uncalibrated, standardised records. Under `torchrun` the processes take batches in turn."""
+        """Uncalibrated, standardised records. Under `torchrun` the processes take batches in turn.
+
+        Each batch has its own generator. A GPU takes several at once, and so gives the same records as a CPU.
+        """
         size = sizing.records_at_once(self.layout, self.architecture, self.layout[2], _SAMPLING_ACTIVATIONS)
+        room = devices.roominess(self.device)
         if settings.sampler_name == "dlpm":
             variances = settings.sampler_steps * (1 if settings.isotropic else math.prod(self.layout))
             size = max(1, min(size, _STORED_VARIANCES // variances))
-        for first in range(start // size, math.ceil(stop / size), world_size()):
-            mine = self._generate(size, np.random.default_rng([*stream, first + rank()]), settings)
-            batch = np.concatenate(devices.from_all_ranks(mine))
+            room = min(room, _STORED_VARIANCES // (variances * size))
+        wanted = range(start // size, math.ceil(stop / size))
+        joined = min(devices.from_all_ranks(max(min(room, len(wanted)), 1)))
+        for first in wanted[:: joined * world_size()]:
+            mine = [np.random.default_rng([*stream, first + rank() * joined + i]) for i in range(joined)]
+            batch = np.concatenate(devices.from_all_ranks(self._generate(size, mine, settings)))
             yield batch[max(start - first * size, 0) : stop - first * size]
 
     @torch.inference_mode()
-    def _generate(self, count: int, rng: np.random.Generator, settings: Settings) -> np.ndarray:
-        labels = self.conditioning.draw_labels(count, rng)
+    def _generate(self, size: int, generators: list[np.random.Generator], settings: Settings) -> np.ndarray:
+        labels = np.concatenate([self.conditioning.draw_labels(size, rng) for rng in generators])
         shown = self.tensor(self.conditioning.network_labels(labels))
         position = self.positions()[None]
 
@@ -147,8 +162,8 @@ class Model:
             estimate,
             process.sampling_schedule(settings),
             self.noise,
-            (count, *self.layout),
-            rng,
+            (len(labels), *self.layout),
+            Generators(generators),
             settings.eta,
         )
         latent = sampler.run(sampler.start().to(self.device)).flatten(2).mT.cpu().numpy()

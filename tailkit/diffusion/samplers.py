@@ -10,10 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from numpy.random import Generator
 from torch import Tensor
 
-from tailkit.diffusion.noise import Noise, Shape, gaussian
+from tailkit.diffusion.noise import Noise, Randomness, Shape, gaussian
 from tailkit.diffusion.schedules import Schedule
 
 type NoiseEstimate = Callable[[Tensor, float, float], Tensor]
@@ -28,7 +27,7 @@ class Sampler:
     schedule: Schedule
     noise: Noise
     shape: Shape
-    rng: Generator
+    rng: Randomness
     eta: float = 0.0
 
     def run(self, x: Tensor, stop: int = 0) -> Tensor:
@@ -53,7 +52,7 @@ class Sampler:
         return (x - spread * epsilon) / signal
 
     def plus_noise(self, x: Tensor, scale: float) -> Tensor:
-        return x + scale * self.noise.draw(self.shape, self.rng).to(x) if scale else x
+        return x + scale * self.noise.draw(self.shape, self.rng, x.device) if scale else x
 
 
 class DDPM(Sampler):
@@ -109,7 +108,7 @@ class DLPM(Sampler):
             self._hold_block(below, self.rng)
         return super().run(x, stop)
 
-    def _hold_block(self, below: int, rng: Generator) -> None:
+    def _hold_block(self, below: int, rng: Randomness) -> None:
         for t in self.held:
             self.added[t] = self.added[0]
             self.total[t] = self.total[0 if t % self.block else t]

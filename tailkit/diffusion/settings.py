@@ -133,6 +133,10 @@ class Settings:
     ) -> Self:
         return replace(self, **_given({"sampler": sampler, "sampling_steps": steps, "eta": eta}))
 
+    def for_data(self, data: object) -> Self:
+        """With the width of the data's images, if it is a set of images and no other width is chosen."""
+        return replace(self, image_width=self.image_width or getattr(data, "image_width", None))
+
     @property
     def method(self) -> Method:
         return METHODS[self.model]

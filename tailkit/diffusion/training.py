@@ -3,7 +3,9 @@
 import copy
 import math
 import time
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -81,6 +83,7 @@ class Trainer:
         self.averaged = list(self.average.parameters())
         self.rate = settings.learning_rate or (1e-4 if model.architecture.classic else 5e-3)
         self.optimiser = Adam(self.live)
+        self.graphs: dict[int, Callable[..., Tensor]] = {}
 
     def run(self, progress: Progress = silent) -> None:
         """Train until the budget is spent, and calibrate the auto model."""
@@ -166,13 +169,11 @@ class Trainer:
         labels = model.tensor(self.labels[chosen] + rng.normal(0, _LABEL_NOISE, self.labels[chosen].shape))
         level = self.levels.draw(count, rng)
         signal, spread = model.tensor(level.signal), model.tensor(level.spread)
-        noise = (
-            model.noise.draw((count * draws, *clean.shape[1:]), rng)
-            .to(model.device)
-            .unflatten(0, (count, -1))
-        )
+        noise = model.noise.draw((count * draws, *clean.shape[1:]), rng, model.device)
+        noise = noise.unflatten(0, (count, -1))
 
-        fits = sizing.records_at_once(model.layout, model.architecture, self.crop, _TRAINING_ACTIVATIONS)
+        budget = _TRAINING_ACTIVATIONS * devices.roominess(model.device)
+        fits = sizing.records_at_once(model.layout, model.architecture, self.crop, budget)
         size = min(max(fits // draws, 1), math.ceil(count / world_size()))
         total = torch.zeros((), device=model.device)
         for start in range(rank() * size, count, size * world_size()):
@@ -183,13 +184,24 @@ class Trainer:
             )
             epsilon = noise[piece].flatten(0, 1)
             x = gamma.view(-1, 1, 1, 1) * x + sigma.view(-1, 1, 1, 1) * epsilon
-            error = (denoiser(x, gamma, sigma, shown, where) - epsilon).reshape(len(x) // draws, draws, -1)
+            network = partial(self._replayed, denoiser) if size >= count else denoiser
+            estimate = network(x, gamma, sigma, shown, where)
+            error = (estimate - epsilon).reshape(len(x) // draws, draws, -1)
             ratio = spread[piece] * denoiser.noise_scale / signal[piece]
             loss = self.loss.of(error, ratio, model.noise.alpha).sum() / count
             if loss.requires_grad:
                 loss.backward()
             total += loss.detach()
         return total
+
+    def _replayed(self, denoiser: Denoiser, *inputs: Tensor) -> Tensor:
+        """On a GPU, launching a small network's kernels one by one takes longer than running them."""
+        x = inputs[0]
+        if not (x.is_cuda and denoiser is self.live and torch.is_grad_enabled()) or denoiser.large:
+            return denoiser(*inputs)
+        if len(x) not in self.graphs:
+            self.graphs[len(x)] = devices.replayed(denoiser, tuple(tensor.clone() for tensor in inputs))
+        return self.graphs[len(x)](*inputs)
 
     def _keep_if_best(self) -> None:
         rng = np.random.default_rng([self.model.settings.seed, VALIDATION])

@@ -4,7 +4,7 @@ import os
 import platform
 import shutil
 import tempfile
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from datetime import UTC, datetime
 from importlib import metadata
 from numbers import Integral
@@ -102,8 +102,7 @@ def create_training(
 ) -> Run:
     """A run folder that is ready to be worked on. `count` samples are stored; None is the usual number."""
     source, training = (data.source, data.training) if isinstance(data, Dataset) else (None, data)
-    if isinstance(data, Dataset):
-        settings = replace(settings, image_width=settings.image_width or data.image_width)
+    settings = settings.for_data(data)
     observable.require_length(training.length)
     if np.any(training.values.max(axis=(0, 1)) == training.values.min(axis=(0, 1))):
         where = "The training data" if training.values.ndim == 2 else "A channel of the training data"

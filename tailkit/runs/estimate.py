@@ -60,7 +60,7 @@ def estimate(records: Records, settings: Settings) -> Estimate:
     """The first call for a shape of record takes some seconds. It serves every budget, batch and sampler."""
     job = json.dumps([records.values.shape[1:], settings.image_width, settings.method.loss])
     machine = [platform.node(), os.process_cpu_count(), *map(os.environ.get, _HARDWARE_VARIABLES)]
-    measured = cache.cached(["estimate", 1, job, *machine, metadata.version("torch")], lambda: _apart(job))
+    measured = cache.cached(["estimate", 2, job, *machine, metadata.version("torch")], lambda: _apart(job))
     pace = _Pace(**{name: value.item() for name, value in measured.items()})
     noised = pace.batch if settings.batch is None else settings.batch * pace.draws
     calls = settings.sampler_steps * (2 if settings.sampler_name == "heun" else 1)
@@ -103,7 +103,7 @@ def _apart(job: str) -> cache.Arrays:
 
 
 def _measure(shape: list[int], image_width: int | None, loss: str) -> _Pace:
-    from tailkit.diffusion import sizing
+    from tailkit.diffusion import devices, sizing
     from tailkit.diffusion.losses import LOSSES
     from tailkit.diffusion.model import Model
     from tailkit.diffusion.training import Trainer
@@ -112,12 +112,15 @@ def _measure(shape: list[int], image_width: int | None, loss: str) -> _Pace:
     settings = Settings.of("thesis-mmt", image_width=image_width)
     model = Model.untrained(records.values, settings)
     # Short records are timed several at once, as they are trained, so that they share a call's overhead.
-    batch = min(sizing.records_at_once(model.layout, model.architecture, model.layout[2], _TIMED_VALUES), 32)
+    budget = _TIMED_VALUES * devices.roominess(model.device)
+    batch = min(sizing.records_at_once(model.layout, model.architecture, model.layout[2], budget), 32)
     model.settings = replace(settings, batch=batch)
     trainer = Trainer(model, records, tau=1)
     trainer.step()
     gradients, step = _timed(trainer.gradients)[1], _timed(trainer.step)[1]
     batches = model.batches(0, 2**15, 0, settings.for_sampling(steps=2))
+    if model.device.type == "cuda":
+        next(batches)  # the first call at each shape loads its kernels
     generated, calls = _timed(lambda: next(batches))
     return _Pace(
         model.device.type.upper(),

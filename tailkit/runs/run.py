@@ -133,12 +133,7 @@ class Run:
         """New records in the data's units. A larger count with the same seed starts with the same records."""
         settings = self.settings.for_sampling(sampler, steps, eta)
         count, seed = self.checked_count(count), checked("seed", seed, Integral, 0, 2**63 - 1)
-        model, done = self.model(), 0
-        records = np.empty((count, *model.shape), model.dtype)
-        for batch in model.batches(0, count, seed, settings):
-            records[done : (done := done + len(batch))] = batch
-            progress(done / count, "Generating records")
-        return records
+        return self.model().sample(count, seed, settings, progress)
 
     def checked_count(self, count: int) -> int:
         size = self._field("data", lambda stored: int(np.prod(stored["shape"][1:])))
