@@ -1,8 +1,10 @@
 """How far the default model reaches, beside its training set and a public diffusion model.
 
     python benchmarks/models.py [CASE ...] [--minutes M | --steps N] [--peer] [--files FOLDER]
+    python benchmarks/models.py CASE ... --pace
 
-Each finished cell is appended to --results, and the table is printed from that file.
+Each finished cell is appended to --results, and the table is printed from that file. --pace times both
+models instead, and says how many steps five minutes buy, so that a GPU can be held to a CPU's budget.
 The peer needs `pip install denoising-diffusion-pytorch`.
 """
 
@@ -22,10 +24,13 @@ import torch
 
 import tailkit
 from tailkit.datasets import Source, open_dataset
+from tailkit.diffusion.devices import best_device, roominess
 from tailkit.records import Records, RecordStream
 from tailkit.tails.wording import one_in
 
 type Cell = tuple[Records, Records | RecordStream, tuple[int, ...]]
+type Trained = tuple[Callable[[int], np.ndarray], int]
+"""A function that generates records, and the steps that were taken."""
 
 SIMULATED = {"hyperball": (5,), "mmt": (5,), "turbulence": (10, 20, 50)}
 MEASURED = {
@@ -54,30 +59,33 @@ def cell(case: str, seed: int, files: Path) -> Cell:
     return data.training, reference, SIMULATED[name]
 
 
-def ours(training: Records, tau: int, seed: int, options: argparse.Namespace) -> Callable[[int], np.ndarray]:
+def ours(training: Records, tau: int, seed: int, options: argparse.Namespace) -> Trained:
     with tempfile.TemporaryDirectory() as folder:
         run = tailkit.train(
             training, options.model, tau, options.minutes, seed, steps=options.steps, out=folder
         )
-        return run.model().sample
+        return run.model().sample, run.checkpoint()["tally"]["step"]
 
 
-def peer(training: Records, seconds: float, seed: int) -> Callable[[int], np.ndarray]:
+def peer(training: Records, tau: int, seed: int, options: argparse.Namespace) -> Trained:
     """lucidrains' 1-D model as its README uses it, narrowed for a CPU, with 25 DDIM steps."""
     from denoising_diffusion_pytorch import GaussianDiffusion1D, Unet1D
     from ema_pytorch import EMA
 
     torch.manual_seed(seed)
     low, high = training.values.min(), training.values.max()
-    data = torch.from_numpy((training.values - low) / (high - low)).float()[:, None]
+    data = (
+        torch.from_numpy((training.values - low) / (high - low)).float()[:, None].to(device := best_device())
+    )
     network = Unet1D(dim=16, dim_mults=(1, 2, 4), channels=1)
     model = GaussianDiffusion1D(
         network, seq_length=training.length, sampling_timesteps=25, objective="pred_v"
-    )
+    ).to(device)
     optimiser = torch.optim.Adam(model.parameters(), 1e-3, betas=(0.9, 0.99))
     average = EMA(model, beta=0.995, update_after_step=10, update_every=1)
-    end = time.process_time() + seconds
-    while time.process_time() < end:
+    end, steps = time.monotonic() + 60 * options.minutes, 0
+    while steps < options.steps if options.steps else time.monotonic() < end:
+        steps += 1
         model(data[torch.randint(len(data), (max(2, 4096 // training.length),))]).backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimiser.step()
@@ -85,26 +93,17 @@ def peer(training: Records, seconds: float, seed: int) -> Callable[[int], np.nda
         average.update()
 
     def sample(count: int) -> np.ndarray:
-        size = max(1, 16_384 // training.length)
+        size = max(1, min(count, 2**15 * roominess(device) // training.length))
         batches = [average.ema_model.sample(size)[:, 0] for _ in range(math.ceil(count / size))]
-        return torch.cat(batches).numpy()[:count] * (high - low) + low
+        return torch.cat(batches).cpu().numpy()[:count] * (high - low) + low
 
-    return sample
+    return sample, steps
 
 
-def measure(
-    case: str, seed: int, options: argparse.Namespace, done: list[dict[str, Any]]
-) -> Iterator[dict[str, Any]]:
+def measure(case: str, seed: int, options: argparse.Namespace) -> Iterator[dict[str, Any]]:
     training, reference, lags = cell(case, seed, options.files)
-    started = time.process_time()
-    if options.peer:
-        spent = next(row["training"] for row in done if (row["case"], row["seed"]) == (case, seed))
-        sample = peer(training, spent, seed)
-    else:
-        sample = ours(training, lags[0], seed, options)
-    trained = time.process_time()
+    sample, steps = (peer if options.peer else ours)(training, lags[0], seed, options)
     generated = sample(options.count)
-    rate = options.count / (time.process_time() - trained)
     for tau in lags:
         result = tailkit.compare(generated, reference, training, tau)
         yield {
@@ -112,8 +111,8 @@ def measure(
             "model": "peer" if options.peer else options.model,
             "seed": seed,
             "tau": tau,
-            "training": trained - started,
-            "rate": rate,
+            "steps": steps,
+            "judged": float(result.levels[-1]) if len(result.levels) else 1,
             "reach": result.reach or 1,
             "own": result.training_reach or 1,
             "limit": result.limit,
@@ -127,17 +126,28 @@ def print_table(rows: list[dict[str, Any]]) -> None:
     for row in rows:
         groups[CASES.index(row["case"]), row["tau"], row["model"]].append(row)
     print("| Data | τ | Model | Median reach | Training set's | Decades gained, each seed | Stopped by |"
-          " Failed checks | Training CPU s | Records a CPU s |\n" + "|---" * 10 + "|")  # fmt: skip
+          " Failed checks | Steps |\n" + "|---" * 9 + "|")  # fmt: skip
     for (case, tau, model), seeds in sorted(groups.items()):
-        middle = {
-            name: median_low(row[name] for row in seeds) for name in ("reach", "own", "training", "rate")
-        }
+        seeds.sort(key=lambda row: row["seed"])
+        middle = {name: median_low(row[name] for row in seeds) for name in ("reach", "own", "steps")}
         reach, own = (one_in(middle[name]) if middle[name] < 1 else "none" for name in ("reach", "own"))
         gains = ", ".join(f"{math.log10(row['own'] / row['reach']):.2f}" for row in seeds)
         limits = ", ".join(sorted({row["limit"] for row in seeds}))
         failed = sum(any(outcome == "failed" for outcome, _ in row["checks"].values()) for row in seeds)
         cells = [CASES[case], tau, model, reach, own, gains, limits, f"{failed} of {len(seeds)}"]
-        print("|", " | ".join(map(str, [*cells, round(middle["training"]), f"{middle['rate']:,.1f}"])), "|")
+        print("|", " | ".join(map(str, [*cells, f"{middle['steps']:,}"])), "|")
+
+
+def print_paces(options: argparse.Namespace) -> None:
+    print("| Data | Model | Steps in five minutes | Records a second |\n" + "|---" * 4 + "|")
+    for case in options.cases:
+        training, _, lags = cell(case, 0, options.files)
+        for name, train in (("auto", ours), ("peer", peer)):
+            brief = argparse.Namespace(model="auto", minutes=1 / 3, steps=None)
+            sample, steps = train(training, lags[0], 0, brief)
+            count, started = (2**21 if train is ours else 2**15) // training.length, time.monotonic()
+            sample(count)
+            print(f"| {case} | {name} | {15 * steps:,} | {count / (time.monotonic() - started):,.1f} |")
 
 
 def main() -> None:
@@ -148,10 +158,13 @@ def main() -> None:
     parser.add_argument("--steps", type=int)
     parser.add_argument("--count", type=int, default=10_000)
     parser.add_argument("--seeds", type=int, nargs="*", help="by default three seeds, or five folds")
-    parser.add_argument("--peer", action="store_true", help="train the peer for the CPU time that ours took")
+    parser.add_argument("--peer", action="store_true", help="train the peer in place of ours")
+    parser.add_argument("--pace", action="store_true", help="time both models side by side")
     parser.add_argument("--files", type=Path, default=Path(), help="the folder with the measurements")
     parser.add_argument("--results", type=Path, default=Path(tempfile.gettempdir()) / "tailkit-models.jsonl")
     options = parser.parse_args()
+    if options.pace:
+        return print_paces(options)
 
     def stored() -> list[dict[str, Any]]:
         options.results.touch()
@@ -161,10 +174,10 @@ def main() -> None:
     for case in options.cases or CASES:
         for seed in range(5 if case in MEASURED else 3) if options.seeds is None else options.seeds:
             if not any((row["case"], row["seed"], row["model"]) == (case, seed, model) for row in stored()):
-                lines = [json.dumps(row) + "\n" for row in measure(case, seed, options, stored())]
+                lines = [json.dumps(row) + "\n" for row in measure(case, seed, options)]
                 with options.results.open("a") as file:
                     file.writelines(lines)
-    print_table(stored())
+    return print_table(stored())
 
 
 if __name__ == "__main__":

@@ -20,12 +20,13 @@ _LISTING = "\b\n" + "\n".join(f"{name:10} {experiment.summary}" for name, experi
 @click.option(
     "--stored", "use_stored", is_flag=True, help="Print the result that ships with tailkit, at once."
 )
-@click.option("--seeds", type=click.IntRange(1, 1000), help="Runs of each model.  [default: 5; 1 for mnist]")
+@click.option("--seeds", type=click.IntRange(1, 1000), help="Runs of each model.  [default: 1 to 5]")
 @click.option("--alpha", "alphas", type=float, multiple=True, help="Only this published α. Repeatable.")
-@click.option("--folder", metavar="FOLDER", help="Where the MNIST-format files are.")
+@click.option("--folder", metavar="FOLDER", help="Where MNIST, or the measured series, are.")
 @click.option("--model", "models", multiple=True, metavar="NAME", help="Only auto, ddpm or dlpm, for digits.")
-@click.option("--steps", type=int, help="Training steps of each model of digits.")
-@click.option("--pictures", metavar="FILE.html", help="Draw the first seed's samples in an offline page.")
+@click.option("--steps", type=int, help="Training steps of each model, outside the plane.")
+@click.option("--workers", type=click.IntRange(1, 256), help="Models to train at once, for the first two.")
+@click.option("--pictures", metavar="FILE.html", help="Draw the samples or the plots in an offline page.")
 @force_option
 @json_option
 def reproduce(
@@ -36,14 +37,16 @@ def reproduce(
     Finished runs are cached, so an experiment that was stopped goes on where it was.
     """
     given = {option: value for option, value in options.items() if value not in (None, ())}
-    if use_stored and (given or pictures):
-        raise InputError("The stored result takes no other option, and has no pictures. Leave out --stored.")
+    if use_stored and given:
+        raise InputError("The stored result takes no option that would change it. Leave out --stored.")
     page = new_file(pictures, force) if pictures else None
     result = stored(name) if use_stored else _computed(name, given)
     if page:
-        from tailkit.figures.reproduce import gallery
+        from tailkit.figures.reproduce import drawing
 
-        gallery(result).write_html(page, config={"displaylogo": False, "showSendToCloud": False})
+        if not (result.pictures or result.curves or result.cases):
+            raise InputError(f"The stored result of {name} has no pictures. Leave out --stored.")
+        drawing(result).write_html(page, config={"displaylogo": False, "showSendToCloud": False})
     if as_json:
         print_json(result.to_json())
         return

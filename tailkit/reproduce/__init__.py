@@ -26,6 +26,8 @@ class Experiment:
 
 
 EXPERIMENTS = {
+    "thesis": Experiment("The thesis's hyperball, MMT and turbulence, beside its figures.", "thesis.thesis"),
+    "criterion": Experiment("Whether the verdict foretells a model's success.", "criterion.criterion"),
     "stable": Experiment("MSLE on the α-stable cloud, against α.", "plane.stable"),
     "grid": Experiment("F1 and mode shares on the nine-Gaussian grid, against α.", "plane.grid"),
     "few-steps": Experiment("DLIM, LIM-ODE and DDIM on the grid at 5, 10 and 25 steps.", "plane.few_steps"),

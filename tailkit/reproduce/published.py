@@ -1,4 +1,4 @@
-"""The tables of Shariatian, Simsekli and Durmus, "Denoising Lévy Probabilistic Models", by model and α."""
+"""The published figures: the DLPM paper's tables by model and α, and then the thesis's."""
 
 from tailkit.reproduce.results import Score
 
@@ -29,3 +29,11 @@ F1 = {
 }
 MNIST_FID = {"DDPM": 3.43, "DDIM": 5.16, "DLPM": 2.94, "DLIM": 2.81}
 """At 1,000 steps, and α = 1.7 for the last two."""
+
+HYPERBALL_FAILS_PAST = 0.2
+MMT_DELTAS = (16.0, 23.0, 16.0, 20.0)
+"""The smallest and largest distance, and the range within which δ is admissible."""
+MMT_SHAPE_HOLDS = (0.7, 1.5)
+"""The stretch of |Δτ| over which the generated tail has the right shape."""
+INTERIOR_SHARES = {10: 0.70, 20: 0.65, 50: 0.54, 1000: 0.46}
+"""The least share of turbulence's extremes that is interior, by the lag in samples."""

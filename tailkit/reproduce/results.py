@@ -63,6 +63,30 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Panel:
+    """One data set's verdict and PDFs. A line is its x, its y, and the low and high edges of its band."""
+
+    title: str
+    verdict: str
+    reason: str
+    remarks: tuple[str, ...]
+    x_title: str
+    lines: dict[str, list[list[float]]]
+
+
+@dataclass(frozen=True)
+class Case:
+    """One data set in the test of the verdict: what was known first, and each seed's outcomes."""
+
+    name: str
+    family: str
+    verdict: str
+    evidence: dict[str, float]
+    outcomes: dict[str, tuple[float, ...]]
+    succeeded: dict[str, bool]
+
+
+@dataclass(frozen=True)
 class Result:
     """`protocol` says how the scores were made, and `findings` what they show.
 
@@ -74,6 +98,8 @@ class Result:
     tables: tuple[Table, ...]
     findings: tuple[str, ...]
     pictures: Mapping[str, np.ndarray] = field(default_factory=dict, compare=False)
+    curves: tuple[Panel, ...] = ()
+    cases: tuple[Case, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         def described(table: Table, row: Row) -> dict[str, Any]:
@@ -81,17 +107,31 @@ class Result:
             return asdict(row) | {"ours": asdict(row.ours), **tests}
 
         tables = [{"title": t.title, "rows": [described(t, row) for row in t.rows]} for t in self.tables]
-        return {"title": self.title, "protocol": self.protocol, "tables": tables, "findings": self.findings}
+        always = {"title": self.title, "protocol": self.protocol, "tables": tables, "findings": self.findings}
+        extras = {"curves": self.curves, "cases": self.cases}
+        return always | {name: list(map(asdict, parts)) for name, parts in extras.items() if parts}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        def numbers(values: list[float | None]) -> tuple[float, ...]:
+            return tuple(math.inf if value is None else value for value in values)
+
         def row(stored: Mapping[str, Any]) -> Row:
-            values = tuple(math.inf if value is None else value for value in stored["values"])
             published = stored["published"] and Score(**stored["published"])
-            return Row(stored["label"], values, published, stored["against"])
+            return Row(stored["label"], numbers(stored["values"]), published, stored["against"])
+
+        def case(stored: dict[str, Any]) -> Case:
+            return Case(**stored | {"outcomes": {key: numbers(x) for key, x in stored["outcomes"].items()}})
 
         tables = tuple(Table(table["title"], tuple(map(row, table["rows"]))) for table in stored["tables"])
-        return cls(stored["title"], stored["protocol"], tables, tuple(stored["findings"]))
+        return cls(
+            stored["title"],
+            stored["protocol"],
+            tables,
+            tuple(stored["findings"]),
+            curves=tuple(Panel(**p | {"remarks": tuple(p["remarks"])}) for p in stored.get("curves", ())),
+            cases=tuple(map(case, stored.get("cases", ()))),
+        )
 
 
 def welch(first: Score, second: Score) -> float | None:

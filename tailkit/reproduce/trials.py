@@ -1,7 +1,7 @@
 """One model trained on one set. Its weights and its samples are cached, so no experiment repeats another."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 VERSION = 1
 """Raise it when a change to the models changes what they generate."""
+MODELS = {"ddpm": "Plain DDPM", "auto": "Default model"}
+"""The two that the thesis's cases and the test of the verdict set side by side."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,24 +27,26 @@ class Trial:
 
     records: Records
     settings: Settings
+    tau: int = 1
+
+    def generate(
+        self, count: int, progress: Progress = silent, settings: Settings | None = None
+    ) -> np.ndarray:
+        """Samples that are not cached, for a set too large to keep."""
+        model = self._model(part(progress, 0, 0.7))
+        return model.sample(count, self.settings.seed, settings, part(progress, 0.7, 1))
 
     def samples(
         self, count: int, sampler: str | None = None, steps: int | None = None, progress: Progress = silent
     ) -> np.ndarray:
-        def generate() -> cache.Arrays:
-            model, batches = self._model(part(progress, 0, 0.7)), []
-            for batch in model.batches(0, count, settings.seed, settings):
-                batches.append(batch)
-                progress(0.7 + 0.3 * sum(map(len, batches)) / count, "Generating")
-            return {"samples": np.concatenate(batches)}
-
         settings = self.settings.for_sampling(sampler, steps)
-        key = [*self._key, count, settings.sampler_name, settings.sampler_steps]
-        return cache.cached(key, generate)["samples"]
+        key = [*self.key, count, settings.sampler_name, settings.sampler_steps]
+        return cache.cached(key, lambda: {"samples": self.generate(count, progress, settings)})["samples"]
 
     @property
-    def _key(self) -> list[Any]:
-        return ["trial", VERSION, self.records.fingerprint, asdict(self.settings)]
+    def key(self) -> list[Any]:
+        calibrated_at = [self.tau] if self.settings.model == "auto" else []
+        return ["trial", VERSION, self.records.fingerprint, asdict(self.settings), *calibrated_at]
 
     def _model(self, progress: Progress) -> Model:
         from tailkit.diffusion.model import Model
@@ -50,11 +54,11 @@ class Trial:
 
         def train() -> cache.Arrays:
             model = Model.untrained(self.records.values, self.settings)
-            Trainer(model, self.records, tau=1).run(progress)
+            Trainer(model, self.records, self.tau).run(progress)
             description, arrays = model.state()
             return arrays | {"description": np.array(json.dumps(description))}
 
-        arrays = dict(cache.cached(self._key, train))
+        arrays = dict(cache.cached(self.key, train))
         return Model.restored(self.settings, json.loads(arrays.pop("description").item()), arrays)
 
 
@@ -62,3 +66,18 @@ def in_turn[Job](jobs: Sequence[Job], progress: Progress) -> Iterator[tuple[Job,
     """Each job with the callback for its equal share of the work."""
     for done, job in enumerate(jobs):
         yield job, part(progress, done / len(jobs), (done + 1) / len(jobs))
+
+
+def side_by_side[Value](
+    jobs: Sequence[Callable[[Progress], Value]], workers: int, progress: Progress = silent
+) -> list[Value]:
+    """Each job's value, in order. A small network gains more from processes than from threads."""
+    if workers == 1:
+        return [job(share) for job, share in in_turn(jobs, progress)]
+    from joblib import Parallel, delayed
+
+    values = []
+    for value in Parallel(workers, return_as="generator", batch_size=1)(delayed(job)(silent) for job in jobs):
+        values.append(value)
+        progress(len(values) / len(jobs), "Training and scoring")
+    return values
