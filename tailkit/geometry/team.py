@@ -1,11 +1,12 @@
 """The processes that share a sweep's blocks of rows."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
+
+from tailkit.ranks import world_size
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ ALONE = Team()
 @contextmanager
 def launched_team() -> Iterator[Team]:
     """The processes that `torchrun` started, or this one alone."""
-    if "RANK" not in os.environ or os.environ.get("WORLD_SIZE", "1") == "1":
+    if world_size() == 1:
         yield ALONE
         return
     import torch
