@@ -25,7 +25,7 @@ def tables(rows: int) -> dict[str, tuple[Callable[[], dict[str, Any]], dict[str,
     """Each kind of file: its columns, and what pandas has to be told about it."""
     exact = lfilter([1], [1, -0.9], np.random.default_rng(0).standard_t(5, rows))
     x = exact.round(4)
-    times = pa.array(np.datetime64("2000-01-01T00:00:00") + np.arange(rows))
+    times = pa.array(np.datetime64("2000-01-31T00:00:00") + np.arange(rows))
 
     def with_commas() -> pa.Array:
         return pc.replace_substring(pa.array(x).cast(pa.string()), ".", ",")

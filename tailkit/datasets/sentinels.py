@@ -35,8 +35,8 @@ class Masked(NamedTuple):
 
 def masked(values: np.ndarray, source: Source) -> Masked:
     markers = [marker for marker in source.missing if isinstance(marker, float)]
-    notes, absent, present = [], None, values.ravel(order="K")
-    lows, highs = _block_ranges(present)
+    notes, absent = [], None
+    lows, highs = _block_ranges(values, np.minimum, np.maximum)
     if markers or not np.isfinite([lows, highs]).all():
         absent = ~np.isfinite(values)
         notes += [f"Empty or not finite: {_where(absent)}."] if absent.any() else []
@@ -49,17 +49,17 @@ def masked(values: np.ndarray, source: Source) -> Masked:
             )
         if markers or np.isinf(values[absent]).any():
             values = np.where(absent, np.nan, values)
-        present = values[~absent]
-        lows, highs = _block_ranges(present)
-    if lows.min() == highs.max():
-        raise InputError(f"The data is constant: every value is {lows[0]:.9g}. Choose a signal that varies.")
-    _ask_about_suspects(values, _levels(present, lows, highs), source)
-    return Masked(values, absent if len(present) < values.size else None, (lows.min(), highs.max()), notes)
+        lows, highs = _block_ranges(values, np.fmin, np.fmax)
+    low, high = np.nanmin(lows), np.nanmax(highs)
+    if low == high:
+        raise InputError(f"The data is constant: every value is {low:.9g}. Choose a signal that varies.")
+    _ask_about_suspects(values, _levels(values.ravel(order="K"), lows, highs), source)
+    return Masked(values, absent if absent is not None and absent.any() else None, (low, high), notes)
 
 
-def _block_ranges(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    firsts = np.arange(0, len(values), _BLOCK)
-    return np.minimum.reduceat(values, firsts), np.maximum.reduceat(values, firsts)
+def _block_ranges(values: np.ndarray, least: np.ufunc, greatest: np.ufunc) -> tuple[np.ndarray, np.ndarray]:
+    flat, firsts = values.ravel(order="K"), np.arange(0, values.size, _BLOCK)
+    return least.reduceat(flat, firsts), greatest.reduceat(flat, firsts)
 
 
 def _equal(values: np.ndarray, marker: float) -> np.ndarray:
@@ -121,18 +121,21 @@ def _suspects(values: np.ndarray, levels: np.ndarray) -> Iterator[tuple[float, s
             yield value, "keeps appearing as a spike, unlike the values near it"
 
 
-def _levels(present: np.ndarray, lows: np.ndarray, highs: np.ndarray) -> np.ndarray:
+def _levels(flat: np.ndarray, lows: np.ndarray, highs: np.ndarray) -> np.ndarray:
     """The sorted distinct values: all those at either end, and a sample of those between."""
-    if len(present) < 2 * _SAMPLE:
-        return np.unique(present).astype(np.float64)
-    levels = np.unique(np.concatenate([lows, highs, present[:: len(present) // _BLOCK | 1]]))
+    if len(flat) < 2 * _SAMPLE:
+        return _distinct(flat)
+    levels = _distinct(lows, highs, flat[:: len(flat) // _BLOCK | 1])
     depth = min(2 * _NEIGHBOURS, len(levels) - 1)
     low, high = levels[depth], levels[-1 - depth]
-    outer = (
-        present[first : first + _BLOCK] for first in _BLOCK * np.flatnonzero((lows < low) | (highs > high))
-    )
+    outer = (flat[first : first + _BLOCK] for first in _BLOCK * np.flatnonzero((lows < low) | (highs > high)))
     ends = [block[(block < low) | (block > high)] for block in outer]
-    return np.unique(np.concatenate([levels, *ends])).astype(np.float64)
+    return _distinct(levels, *ends)
+
+
+def _distinct(*parts: np.ndarray) -> np.ndarray:
+    levels = np.unique(np.concatenate(parts)).astype(np.float64)
+    return levels[~np.isnan(levels)]
 
 
 def _recurs(values: np.ndarray, value: float) -> bool:

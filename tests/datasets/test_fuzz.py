@@ -1,6 +1,7 @@
 """Whatever the text, the answer is records or a message."""
 
 from contextlib import suppress
+from datetime import datetime
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 from tailkit import InputError, load
 from tailkit.datasets import Source, readers
+from tailkit.datasets.readers import dates
 from tailkit.datasets.readers.cells import numbers
 from tailkit.datasets.readers.plain import plain_table
 
@@ -88,6 +90,18 @@ def test_numbers_in_any_locale_keep_their_value(values, marks, negative):
     cells = [negative.format(text) if value < 0 else text for value, text in zip(values, spelt, strict=True)]
     read = numbers([pa.chunked_array([cells])], "x", Source("a.csv"), False, [])
     assert read.tolist() == [value / 100 for value in values]
+
+
+@given(
+    times=st.lists(st.datetimes(datetime(1900, 1, 1), datetime(2100, 1, 1)), min_size=1, max_size=6),
+    day=st.sampled_from(["{0:%d.%m.%Y}", "{0.day}/{0.month}/{0.year}", "{0.day} {0:%B %Y}", "{0:%d-%b-%Y}"]),
+    clock=st.sampled_from([" {0:%H:%M:%S}", "  {0:%H:%M:%S}", " {0.hour}:{0:%M:%S}", " {0:%I:%M:%S %p}"]),
+)
+def test_dates_of_equal_or_unequal_length_keep_their_time(times, day, clock):
+    cells = [(day + clock).format(time) for time in times]
+    column = pa.chunked_array([cells[:2], cells[2:]], pa.string())
+    read = dates.seconds(column, cells, Source("a.csv", dates="day-first"), [])
+    assert read.tolist() == np.array(times, "datetime64[s]").astype(np.int64).tolist()
 
 
 @given(

@@ -32,6 +32,7 @@ SPELLINGS = {
     "space after comma": lambda x: ["time, level", *rows(x, separator=", ")],
     "quoted": lambda x: ['"time","level"', *rows(x, '"%Y-%m-%d %H:%M"', '"{}"')],
     "byte-order mark": lambda x: ["\ufefftime,level", *rows(x)],
+    "unpadded days": lambda x: ["time,level", *(row.lstrip("0") for row in rows(x, "%d.%m.%Y %H:%M"))],
     "capitals": lambda x: ["TIME , LEVEL ", *rows(x)],
     "windows": lambda x: "\r\n".join(["time,level", *rows(x)]),
     "old mac": lambda x: "\r".join(["time,level", *rows(x)]),
@@ -112,6 +113,8 @@ def test_every_spelling_gives_the_same_records(spelling, walk, write):
 
 UNTIMED = {
     "bare": lambda x: [f"{v}" for v in x],
+    "byte-order mark": lambda x: "\ufeff" + "".join(f"{v}\n" for v in x),
+    "byte-order mark and padding": lambda x: "\ufeff" + "".join(f"{n:5} {v:9}\n" for n, v in enumerate(x)),
     "title and name": lambda x: ["Gauge 7", "level", *(f"{v}" for v in x)],
     "decimal comma": lambda x: ["level", *(f"{v:g}".replace(".", ",") for v in x)],
     "bare decimal comma": lambda x: [f"{v:.2f}".replace(".", ",") for v in x],
@@ -216,13 +219,21 @@ def test_an_unquoted_separator_is_refused(walk, write):
 
 
 @pytest.mark.parametrize(
-    "spelling", ["clean", "quoted", "windows", "old mac", "aligned", "day first", "empty rows"]
+    "spelling",
+    ["clean", "quoted", "windows", "old mac", "aligned", "day first", "unpadded days", "empty rows"],
 )
 def test_blocks_may_end_anywhere(spelling, walk, write, monkeypatch):
     path = write(SPELLINGS[spelling](walk))
     for size in (97, 530):
         monkeypatch.setattr(splitter, "_BLOCK_BYTES", size)
         assert_array_equal(load(path, window=32).values.ravel(), walk)
+
+
+def test_a_byte_that_is_not_utf8_harms_only_its_own_cell(walk, write):
+    lines = [f"{'Zürich' if n < 160 else 'Bern'},{'ø' if n == 200 else x}" for n, x in enumerate(walk)]
+    signal = readers.read(Source(str(write("\n".join(["station,level", *lines]).encode("latin-1")))))
+    assert_array_equal(signal.values, np.where(np.arange(320) == 200, np.nan, walk))
+    assert_array_equal(signal.labels, np.arange(320) >= 160)
 
 
 def test_a_surprise_far_down_the_file_is_met(write):

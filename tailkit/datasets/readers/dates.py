@@ -55,10 +55,14 @@ def seconds(column: pa.ChunkedArray, sample: Sequence[str], source: Source, note
     has_weekday = re.match(WEEKDAY, dates[0], re.IGNORECASE)
     dates[0] = dates[0][has_weekday.end() if has_weekday else 0 :]
     joined = any(re.search(r"\d[T_]\d", cell) for cell in dates)
-    words = len(re.split(rf"[ T_]*{CLOCK}$", dates[0], maxsplit=1, flags=re.IGNORECASE)[0].split())
+    first_day = re.split(rf"[ T_]*{CLOCK}$", dates[0], maxsplit=1, flags=re.IGNORECASE)[0]
+    words = len(first_day.split())
 
     def apart(chunk: pa.Array) -> tuple[pa.DictionaryArray, np.ndarray]:
-        chunk = pc.utf8_trim_whitespace(chunk.cast(pa.string()).fill_null(""))
+        chunk = chunk.cast(pa.string()).fill_null("")
+        if not has_weekday and (found := _apart_at(chunk, first_day)):
+            return found
+        chunk = pc.utf8_trim_whitespace(chunk)
         if has_weekday:
             chunk = pc.replace_substring_regex(chunk, f"(?i)^{WEEKDAY}", "")
         if joined:
@@ -70,7 +74,29 @@ def seconds(column: pa.ChunkedArray, sample: Sequence[str], source: Source, note
     # Few distinct days occur, so each is parsed once.
     spelt, clocks = zip(*in_threads(apart, text.chunks), strict=True)
     days = pa.chunked_array(spelt).combine_chunks()
-    return _days(days.dictionary.to_pylist(), source, notes)[days.indices.to_numpy()] + np.concatenate(clocks)
+    times = _days(days.dictionary.to_pylist(), source, notes)[days.indices.to_numpy()]
+    for part, clock in zip(
+        np.split(times, np.cumsum([len(each) for each in clocks[:-1]])), clocks, strict=True
+    ):
+        part += clock
+    return times
+
+
+def _apart_at(cells: pa.Array, day: str) -> tuple[pa.DictionaryArray, np.ndarray] | None:
+    """The days and the times of day, if every day is as long as this one and every time is in ISO 8601.
+
+    Cutting at a fixed place is four times as quick as splitting into words.
+    """
+    try:
+        clocks = floats(pc.binary_replace_slice(cells, 0, len(day), "1970-01-01").cast(pa.timestamp("us")))
+        days = pc.binary_slice(cells.view(pa.binary()), 0, len(day)).dictionary_encode()
+        spelt = days.dictionary.cast(pa.string())
+    except pa.ArrowInvalid:
+        return None
+    # A shorter day could have left a space, or the start of its time, before the cut.
+    if not pc.all(pc.match_substring_regex(spelt, rf"^(\S+( \S+){{{len(day.split()) - 1}}})?$")).as_py():
+        return None
+    return pa.DictionaryArray.from_arrays(days.indices, spelt), clocks
 
 
 def iso_type(cells: pa.Array | pa.ChunkedArray) -> pa.DataType | None:

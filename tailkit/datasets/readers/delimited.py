@@ -1,6 +1,5 @@
 """CSV and other delimited text. A glance at each end finds the table."""
 
-import codecs
 import csv
 import re
 from collections.abc import Iterator
@@ -15,7 +14,7 @@ from tailkit.datasets.readers.cells import kind_of
 from tailkit.datasets.readers.dates import iso_type
 from tailkit.datasets.readers.layout import Body
 from tailkit.datasets.readers.sheets import Sheets
-from tailkit.datasets.readers.splitter import GLANCE_BYTES, Splitter, whole_lines
+from tailkit.datasets.readers.splitter import GLANCE_BYTES, Splitter, decoded, whole_lines
 from tailkit.datasets.readers.table import Table
 from tailkit.datasets.signal import Question, counted, listed, require_bytes
 from tailkit.datasets.source import Source
@@ -35,9 +34,8 @@ def opened(path: Path, source: Source) -> Iterator[Sheets]:
 
 
 def table_in(text: pa.NativeFile, source: Source, separator: str | None = None) -> Table:
-    begin = len(codecs.BOM_UTF8) if text.read_at(3, 0) == codecs.BOM_UTF8 else 0
-    raw = whole_lines(text, begin, GLANCE_BYTES, fewest=4).splitlines(keepends=True)[:_GLANCE_LINES]
-    lines = [_decoded(line) for line in raw]
+    raw = whole_lines(text, 0, GLANCE_BYTES, fewest=4).splitlines(keepends=True)[:_GLANCE_LINES]
+    lines = [_line(line) for line in raw]
     separator = separator or _separator(lines, source)
     rows = [layout.cells_of(line, separator) for line in lines]
     while rows and not any(rows[-1]):
@@ -51,7 +49,7 @@ def table_in(text: pa.NativeFile, source: Source, separator: str | None = None) 
     above = [line for line in lines[:first] if line.strip()]
     names, units = layout.header(above, separator, rows[first], body)
 
-    start = begin + sum(map(len, raw[:first]))
+    start = sum(map(len, raw[:first]))
     stop, last_rows, footer = _end_of_data(text, start, separator, body)
     notes = []
     if (skipped := len(above) - any(names) - any(units)) > 0:
@@ -69,8 +67,8 @@ def table_in(text: pa.NativeFile, source: Source, separator: str | None = None) 
     return Table(names, units, head, splitter.columns, last_rows, separator == ";", tuple(notes))
 
 
-def _decoded(line: bytes) -> str:
-    return line.decode(errors="replace").rstrip("\r\n")
+def _line(raw: bytes) -> str:
+    return decoded(raw).rstrip("\r\n")
 
 
 def _separator(lines: list[str], source: Source) -> str:
@@ -104,11 +102,11 @@ def _end_of_data(
     tail = max(start, stop - GLANCE_BYTES)
     raw = text.read_at(stop - tail, tail).splitlines(keepends=True)[tail > start :]
     footer: list[str] = []
-    while raw and not body.holds(row := layout.cells_of(_decoded(raw[-1]), separator)):
+    while raw and not body.holds(row := layout.cells_of(_line(raw[-1]), separator)):
         if any(cell.strip("\x1a") for cell in row):
-            footer.insert(0, _decoded(raw[-1]))
+            footer.insert(0, _line(raw[-1]))
         stop -= len(raw.pop())
-    return stop, [layout.cells_of(_decoded(line), separator) for line in raw[-20:]], footer
+    return stop, [layout.cells_of(_line(line), separator) for line in raw[-20:]], footer
 
 
 def _types(head: list[list[str]], body: Body, mark: str | None) -> dict[int, pa.DataType]:

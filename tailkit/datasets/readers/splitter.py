@@ -30,6 +30,10 @@ _TOO_SHORT = "Read as missing: {} with too few cells to tell which is which."
 type Types = Mapping[int, pa.DataType]
 
 
+def decoded(raw: bytes) -> str:
+    return raw.decode("utf-8-sig", errors="replace")
+
+
 def whole_lines(text: pa.NativeFile, start: int, size: int, fewest: int = 1) -> bytes:
     """About `size` bytes that end with a line or with the file; more if they hold too few lines."""
     while len(block := text.read_at(size, start)) == size:
@@ -107,15 +111,17 @@ class Splitter:
 
     def _parsed(self, start: int, stop: int, types: Types) -> tuple[pa.Table, Counter[str]]:
         block = self.text.read_at(stop - start, start)
+        if pa.string() in types.values():
+            block = decoded(block).encode()
         if self.separator == SPACES:
             with suppress(pa.ArrowInvalid):
-                if b"\t" not in block and b"  " not in block and b"\n " not in block and block[:1] != b" ":
+                if not _is_padded(block):
                     return self._by_arrow(block, types), Counter()
             block = _single_spaced(block)
         try:
             return self._by_arrow(block, types), Counter()
         except pa.ArrowInvalid as error:
-            if "conversion error" in str(error) and "UTF8" not in str(error):
+            if "conversion error" in str(error):
                 raise
         block, faults = self._evened(block, cut_off=stop == self.stop and block[-1:] not in b"\r\n")
         return self._by_arrow(block, types), faults
@@ -138,12 +144,13 @@ class Splitter:
                 include_columns=[names[column] for column in types],
                 null_values=_NULLS,
                 decimal_point=self.decimal_mark,
+                check_utf8=False,
             ),
         )
 
     def _evened(self, block: bytes, cut_off: bool) -> tuple[bytes, Counter[str]]:
         """The block with the same number of cells in every row, which Arrow insists on."""
-        lines = io.StringIO(block.decode(errors="replace"), newline="")
+        lines = io.StringIO(decoded(block), newline="")
         rows = list(csv.reader(lines, delimiter=self.separator, skipinitialspace=True))
         faults, padding = Counter[str](), [""] * self.width
         if cut_off and rows and len(rows[-1]) < self.width:
@@ -190,6 +197,13 @@ class _Column:
             if self.is_text
             else pa.chunked_array([self.values[: self.length]])
         )
+
+
+def _is_padded(block: bytes) -> bool:
+    """Whether there is a tab, or a space that begins a line or follows another."""
+    codes = np.frombuffer(block, np.uint8)
+    repeated = (codes[1:] == ord(" ")) & (codes[:-1] <= ord(" "))
+    return b"\t" in block or block.startswith(b" ") or bool(repeated.any())
 
 
 def _single_spaced(block: bytes) -> bytes:
