@@ -24,6 +24,12 @@ MATRIX = np.random.default_rng(1).normal(size=(6, 64))
 DAYS = pd.date_range("2024-01-01", periods=320)
 
 
+@pytest.fixture(autouse=True)
+def no_trials(monkeypatch):
+    """Each would start an interpreter. test_source.py tests them."""
+    monkeypatch.setattr(readers.trial, "require_survivable", lambda path: None)
+
+
 def save(kind, folder, series):
     path = folder / f"data.{kind}"
     match kind:
@@ -144,6 +150,26 @@ def test_fill_values_scale_and_time_gaps(name, walk, tmp_path):
     records = load(path, window=100)
     assert (records.unit, records.spacing, records.spacing_unit) == ("hPa", 10, "min")
     assert_allclose(records.values, walk[:300].reshape(3, 100)[[1, 2, 0, 1, 2]])
+
+
+@pytest.mark.parametrize(
+    ("unit", "spacing"),
+    [
+        ("months", (2, "months")),
+        ("years", (2, "years")),
+        ("ms", (0.002, "s")),
+        ("milliseconds", (0.002, "s")),
+        ("Minutes", (2, "min")),
+        ("hrs", (2, "h")),
+        ("days", (2, "days")),
+    ],
+)
+def test_the_unit_of_a_time_axis(unit, spacing, walk, tmp_path):
+    with netCDF4.Dataset(path := save("nc", tmp_path, walk), "a") as file:
+        time = file.createVariable("time", "f8", "time")
+        time.units, time[:] = f"{unit} since 1950-01-01", 2 * np.arange(320)
+    records = load(path)
+    assert (records.spacing, records.spacing_unit) == spacing
 
 
 def test_matlab_73_struct(tmp_path):

@@ -1,21 +1,19 @@
 """Reading users' files, each kind through its usual library."""
 
 import stat
-import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 
 from tailkit.datasets.catalogue import CATALOGUE
+from tailkit.datasets.readers import trial
 from tailkit.datasets.readers.contents import Contents, Preview
 from tailkit.datasets.signal import Signal
 from tailkit.datasets.source import Source
 from tailkit.errors import InputError
 from tailkit.progress import Progress, silent
 
-_TRIAL_SECONDS = 300
 _HDF5 = b"\x89HDF\r\n\x1a\n"
 _FORMATS = {
     b"\x93NUMPY": ("numpy_files", "NumPy"),
@@ -26,6 +24,8 @@ _FORMATS = {
     b"MATLAB 5": ("matlab", "MATLAB"),
     b"\xd0\xcf\x11\xe0": ("excel", "Excel"),
 }
+_CRASH_PRONE = (b"MATLAB 5", b"CDF\x01", b"CDF\x02", b"CDF\x05")
+"""The readers of these formats are known to crash on damaged files, so every caller tries them first."""
 _PICKLES = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 _ARCHIVES = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
 _BINARY_SUFFIXES = {".npy", ".npz", ".parquet", ".xlsx", ".mat", ".h5", ".hdf5", ".nc"}
@@ -34,39 +34,29 @@ _BINARY_SUFFIXES = {".npy", ".npz", ".parquet", ".xlsx", ".mat", ".h5", ".hdf5",
 def read(source: Source, progress: Progress = silent) -> Signal:
     """The chosen column or variable, in file order."""
     progress(0.0, "Reading the file")
-    with _opened(source) as contents:
+    with opened(source) as contents:
         return contents.read(source, progress)
 
 
 def preview(source: Source) -> Preview:
     """What the file offers, without reading it all where its format allows."""
-    with _opened(source) as contents:
+    with opened(source) as contents:
         return contents.preview(source)
 
 
 def require_harmless(path: Path) -> None:
-    """Open a file in another process first, for a server that must outlive it.
-
-    A few damaged bytes can crash the compiled readers of these formats, which no exception reports.
-    """
-    if _format(path)[0] not in ("matlab", "netcdf", "hdf5", "excel"):
-        return
-    command = [sys.executable, "-m", __name__, str(path)]
-    try:
-        # A checkout that was never installed is found through the working folder.
-        subprocess.run(
-            command, cwd=Path(__file__).parents[3], capture_output=True, check=True, timeout=_TRIAL_SECONDS
-        )
-    except subprocess.SubprocessError as error:
-        raise InputError(
-            f"{path.name} is damaged: it crashed or stalled its reader. Save it again."
-        ) from error
+    """For a server, which must outlive any file: try it in another process if its reader is compiled."""
+    if _format(path)[0] in ("matlab", "netcdf", "hdf5", "excel"):
+        trial.require_survivable(path)
 
 
 @contextmanager
-def _opened(source: Source) -> Iterator[Contents]:
+def opened(source: Source, *, on_trial: bool = False) -> Iterator[Contents]:
+    """The file's contents, with its reader's failures as `InputError`."""
     path = Path(source.name)
     module, kind = _format(path)
+    if not on_trial and _head(path).startswith(_CRASH_PRONE):
+        trial.require_survivable(path)
     reader = import_module(f"{__name__}.{module}")
     try:
         with reader.opened(path, source) as contents:
@@ -114,6 +104,8 @@ def _head(path: Path) -> bytes:
         with path.open("rb") as file:
             head = file.read(1024)
     except FileNotFoundError as error:
+        if Source(str(path)).is_upload:
+            raise InputError(f"The upload {path.name} has been deleted. Upload it again.") from error
         raise InputError(
             f"There is no file {path}, and no built-in set of that name. The sets are {', '.join(CATALOGUE)}."
         ) from error

@@ -17,8 +17,16 @@ from tailkit.progress import Progress
 type Index = tuple[slice | int, ...]
 
 _TIME_NAMES = re.compile(r"t|t_.*|.*time.*|num|datenum|dates?|epoch|seconds", re.IGNORECASE)
-_SINCE = re.compile(r"(nano|micro|milli|)(s|m|h|d)[a-z]* since ", re.IGNORECASE)
-_SECONDS = {"nano": 1e-9, "micro": 1e-6, "milli": 1e-3, "": 1.0, "s": 1.0, "m": 60.0, "h": 3600.0, "d": DAY}
+_SINCE = re.compile(r"([a-z]+) since ", re.IGNORECASE)
+_SECONDS = {
+    "nanos.*|ns(ecs?)?": 1e-9,
+    "micros.*|us(ecs?)?": 1e-6,
+    "millis.*|ms(ecs?)?": 1e-3,
+    "s|sec.*": 1.0,
+    "m|min.*": 60.0,
+    "h|hrs?|hours?": 3600.0,
+    "d|days?": DAY,
+}
 _MATLAB_1970 = 719_529
 _SHORTEST_SIGNAL = 16
 _MOST_CHANNELS = 16
@@ -181,9 +189,11 @@ def _is_time(variable: Variable) -> bool:
 def _as_clock(time: Variable) -> Clock:
     times = time.read().ravel().astype(np.float64)
     if since := _SINCE.match(time.unit):
-        seconds = _SECONDS[since[1].lower()] * _SECONDS[since[2].lower()]
-        # Weekdays are told apart by which ones are absent, so the epoch does not matter.
-        return Clock(times * seconds, time.name, dated=True)
+        for spellings, seconds in _SECONDS.items():
+            if re.fullmatch(spellings, since[1], re.IGNORECASE):
+                # Weekdays are told apart by which ones are absent, so the epoch does not matter.
+                return Clock(times * seconds, time.name, dated=True)
+        return Clock(times, time.name, since[1])
     if time.by_column and 600_000 < times[0] < 800_000:
         return Clock(np.round((times - _MATLAB_1970) * DAY, 4), time.name, dated=True)
     return Clock(times, time.name, time.unit)
