@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from tailkit.cli import check, compare, data, report, reproduce, runs, sample, train
+from tailkit.cli import check, compare, data, disk, report, reproduce, runs, sample, train
 from tailkit.errors import InputError, TrainingError
 
 
@@ -59,6 +59,7 @@ for command in (
     runs.cancel,
     runs.rename,
     runs.delete,
-    runs.cache,
+    disk.cache,
+    disk.uploads,
 ):
     main.add_command(command)

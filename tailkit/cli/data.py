@@ -1,13 +1,11 @@
 """`tailkit data`: what did I load?"""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from tailkit.cli.output import force_option, json_option, new_file, print_json, progress_bar
+from tailkit.cli.output import force_option, json_option, new_file, print_json, progress_bar, writing
 from tailkit.cli.source_options import observable_from, observable_options, source_from, source_options
-from tailkit.errors import InputError
 
 if TYPE_CHECKING:
     from tailkit.datasets.summary import Moments
@@ -27,6 +25,8 @@ def data(name: str | None, out: str | None, force: bool, as_json: bool, **option
     """
     if name is None:
         return _list_builtins(as_json)
+    import numpy as np
+
     from tailkit.datasets import open_dataset
     from tailkit.datasets.summary import summarise
 
@@ -37,7 +37,8 @@ def data(name: str | None, out: str | None, force: bool, as_json: bool, **option
     records, observable = dataset.records, observable_from(dataset.observable, options)
     summary, groups = summarise(records, observable), len(set(records.groups.tolist()))
     if path:
-        _save(path, records.values)
+        with writing(path) as file:
+            np.save(file, records.values)
     if as_json:
         described = {
             name: getattr(records, name)
@@ -72,16 +73,6 @@ def _described(moments: Moments) -> str:
         f"mean {moments.mean:.6g}, sd {moments.std:.6g}, kurtosis {moments.kurtosis:.3g}, "
         f"from {moments.minimum:.6g} to {moments.maximum:.6g}"
     )
-
-
-def _save(path: Path, values: Any) -> None:
-    import numpy as np
-
-    try:
-        with path.open("wb") as file:
-            np.save(file, values)
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from error
 
 
 def _list_builtins(as_json: bool) -> None:

@@ -1,4 +1,4 @@
-"""The commands that look after runs and the cache."""
+"""The commands that look after runs."""
 
 import click
 
@@ -88,17 +88,3 @@ def delete(run_name: str, yes: bool) -> None:
     run = damaged.get(run_name) or open_run(run_name)
     if yes or click.confirm(f"Delete the run in {run.folder}?", abort=True):
         run.delete()
-
-
-@click.command()
-@click.option("--clear", is_flag=True, help="Empty it. Runs are not in it and stay.")
-def cache(clear: bool) -> None:
-    """Show the size of the cache of simulations, sweeps and tail statistics."""
-    from tailkit import cache as store
-    from tailkit.paths import home
-
-    if clear:
-        store.clear()
-    click.echo(
-        f"{home('cache')} holds {store.size() / 2**20:,.0f} MiB of at most {store.SIZE_LIMIT // 2**20:,}."
-    )

@@ -4,10 +4,9 @@ from numbers import Integral
 
 import click
 
-from tailkit.cli.output import force_option, json_option, new_file, print_json, progress_bar
+from tailkit.cli.output import force_option, json_option, new_file, print_json, progress_bar, writing
 from tailkit.cli.train import sampler_options
 from tailkit.diffusion.settings import checked
-from tailkit.errors import InputError
 from tailkit.ranks import rank
 
 
@@ -34,7 +33,7 @@ def sample(
     import numpy as np
     from numpy.lib import format as npy
 
-    from tailkit.runs import open_run, storage
+    from tailkit.runs import open_run
 
     run, path = open_run(run_name), new_file(out, force or rank() > 0)
     settings = run.settings.for_sampling(sampler, sampling_steps, eta)
@@ -46,17 +45,14 @@ def sample(
             pass
         return
     shape = (count, *model.shape)
-    try:
-        with progress_bar() as progress, storage.replacing(path) as file:
-            npy.write_array_header_1_0(
-                file, {"descr": np.dtype(model.dtype).str, "fortran_order": False, "shape": shape}
-            )
-            for batch in batches:
-                file.write(batch.tobytes())
-                done, not_finite = done + len(batch), not_finite + int(np.sum(~np.isfinite(batch)))
-                progress(done / count, "Generating records")
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from error
+    with progress_bar() as progress, writing(path) as file:
+        npy.write_array_header_1_0(
+            file, {"descr": np.dtype(model.dtype).str, "fortran_order": False, "shape": shape}
+        )
+        for batch in batches:
+            file.write(batch.tobytes())
+            done, not_finite = done + len(batch), not_finite + int(np.sum(~np.isfinite(batch)))
+            progress(done / count, "Generating records")
     if as_json:
         print_json({"file": path, "shape": shape, "not_finite": not_finite})
     else:

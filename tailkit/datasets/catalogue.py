@@ -7,8 +7,7 @@ from pkgutil import resolve_name
 import numpy as np
 
 from tailkit.datasets.simulators.base import Chunk, Role, Simulator, joined
-from tailkit.datasets.simulators.entries import SEA_SPACING, TRACER_SPACING, Parameters, Size, within
-from tailkit.datasets.simulators.entries import Builtin as Builtin
+from tailkit.datasets.simulators.entries import SEA_SPACING, TRACER_SPACING, Builtin, Parameters, Size, within
 from tailkit.datasets.simulators.entries import Parameter as Parameter
 from tailkit.errors import InputError
 from tailkit.observables import Observable
@@ -138,7 +137,6 @@ CATALOGUE: dict[str, Builtin] = {
             "through CelesTrak (celestrak.org/SpaceData). CC BY 4.0."
         ),
         series=_ap_index,
-        window=128,
     ),
     "gaussian": Builtin(
         "Gaussian process",

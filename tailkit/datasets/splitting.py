@@ -1,6 +1,7 @@
 """Training and held-out records that share no group and no sample."""
 
 from dataclasses import replace
+from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,7 +20,9 @@ def split(
     parts see every era of a series that drifts, and no cycle in it can line up with the split.
     """
     records = as_records(records)
-    if folds < 2 or not 0 <= fold < folds:
+    if not all(isinstance(number, Integral) and number >= 0 for number in (fold, folds, seed)):
+        raise InputError("The fold, the number of folds and the seed must be whole numbers, not below 0.")
+    if folds < 2 or fold >= folds:
         raise InputError(f"Fold {fold} of {folds} does not exist. Take at least 2 folds, counted from 0.")
     labels, group = np.unique(records.groups, return_inverse=True)
     if len(labels) < max(2, fold + 1):

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import shutil
 import tempfile
 from collections.abc import Buffer
 from pathlib import Path
@@ -26,6 +27,20 @@ def store(file_name: str, content: Buffer) -> Path:
     except OSError as error:
         raise InputError(f"The upload cannot be stored: {error.strerror}.") from error
     return path
+
+
+def stored() -> dict[str, list[Path]]:
+    """Each upload's id and its files, oldest first. One content may have come under several names."""
+    folders = sorted(home("uploads").glob("*/"), key=lambda folder: folder.stat().st_mtime)
+    return {folder.name: sorted(folder.iterdir()) for folder in folders}
+
+
+def delete(upload_id: str) -> None:
+    """Remove one of `stored`. Uploading the same file again brings back the links to it."""
+    try:
+        shutil.rmtree(home("uploads") / upload_id)
+    except OSError as error:
+        raise InputError(f"The upload {upload_id} cannot be deleted: {error.strerror}.") from error
 
 
 def _safe_name(file_name: str) -> str:

@@ -17,7 +17,10 @@ from tailkit import InputError, load
 from tailkit.cli import main
 from tailkit.cli.data import data
 from tailkit.cli.source_options import source_from, source_options
-from tailkit.datasets import Source, uploads
+from tailkit.datasets import Source, open_dataset, uploads
+from tailkit.diffusion.settings import Settings
+from tailkit.observables import Observable
+from tailkit.runs.creation import create_training
 
 SOURCES = [
     Source(
@@ -86,6 +89,41 @@ def test_an_upload_that_crashes_its_reader_is_not_kept(empty_home, monkeypatch):
     with pytest.raises(InputError, match="crashed or stalled"):
         uploads.store("b.mat", sound.getvalue())
     assert [path.name for path in empty_home.rglob("*.mat")] == ["a.mat"]
+
+
+def test_a_damaged_matlab_file_cannot_crash_its_caller(walk, tmp_path, monkeypatch):
+    scipy.io.savemat(path := tmp_path / "a.mat", {"x": walk})
+    load(path)
+    with monkeypatch.context() as patched:
+        patched.setenv("PYTHONHASHSEED", "not a number")  # a second trial would fail
+        assert np.array_equal(load(path, window=32).values.ravel(), walk)
+    damaged = bytearray(path.read_bytes())
+    damaged[176] = 0  # SciPy takes the values' type code as an index, unchecked
+    path.write_bytes(damaged)
+    with pytest.raises(InputError, match="damaged"):
+        load(path)
+
+
+def test_uploads_are_listed_and_deleted_only_when_asked(walk, empty_home):
+    def tailkit(*words, answer=None):
+        return CliRunner().invoke(main, ["uploads", *words], answer)
+
+    content = "\n".join(map(str, walk)).encode()
+    used, spare = uploads.store("used.csv", content), uploads.store("spare.csv", b"1\n2\n")
+    run = create_training(open_dataset(Source(str(used))), Settings(), Observable(), name="first")
+    listed = {row["id"]: (row["bytes"], row["runs"]) for row in json.loads(tailkit("--json").stdout)}
+    assert listed == {used.parent.name: (len(content), ["first"]), spare.parent.name: (4, [])}
+
+    assert "(runs: first)" in tailkit("--delete", answer="n").stdout
+    assert tailkit("..", "--delete", "--yes").exit_code == 2
+    assert used.exists() and spare.exists()
+    tailkit("--unused", "--delete", answer="y")
+    assert used.exists() and not spare.exists()
+    tailkit(used.parent.name, "--delete", "--yes")
+    with pytest.raises(InputError, match=r"used\.csv has been deleted"):
+        load(used)
+    assert len(run.training()) + len(run.reference()) == 10
+    assert uploads.store("used.csv", content) == used
 
 
 def test_the_command_reports_and_saves(walk, write, tmp_path):

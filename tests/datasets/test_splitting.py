@@ -65,6 +65,9 @@ def test_one_record_opens_and_cannot_be_split(tmp_path):
     assert len(dataset.records) == 1
     with pytest.raises(InputError, match="only 1 independent group"):
         dataset.load_reference()
+    for options in ({"fold": 0.5}, {"seed": -1}):
+        with pytest.raises(InputError, match="whole numbers"):
+            split(np.eye(10), **options)
     with pytest.raises(InputError, match="does not exist"):
         split(Records(np.eye(9)), fold=5)
 

@@ -70,7 +70,7 @@ class Builtin:
         simulator: "module.Class" under `tailkit.datasets.simulators`, whose fields are the parameters.
         sizes: "quick" and "thesis", for a simulated set.
         max_count: the most training records that may be asked for.
-        series: for a measured set, reads its one long series, to be cut into records of `window` samples.
+        series: for a measured set, reads its one long series, which is cut into records as a file's is.
     """
 
     title: str
@@ -85,7 +85,6 @@ class Builtin:
     sizes: Mapping[str, Size] = field(default_factory=dict)
     max_count: int = 0
     series: Callable[[], np.ndarray] | None = None
-    window: int | None = None
 
     def size(self, name: str) -> Size:
         if self.series is not None:
