@@ -23,7 +23,7 @@ import numpy as np
 import torch
 
 import tailkit
-from tailkit.datasets import Source, open_dataset
+from tailkit.datasets import Source, open_dataset, split
 from tailkit.diffusion.devices import best_device, roominess
 from tailkit.records import Records, RecordStream
 from tailkit.tails.wording import one_in
@@ -33,13 +33,22 @@ type Trained = tuple[Callable[[int], np.ndarray], int]
 """A function that generates records, and the steps that were taken."""
 
 SIMULATED = {"hyperball": (5,), "mmt": (5,), "turbulence": (10, 20, 50)}
-MEASURED = {
-    "ap": ("geomagnetic", {}, 1),
-    "river": ("usgs_plumtree_run_5min.parquet", {"column": "USGS:01581752:00060:00000"}, 5),
-    "buoy": ("waverider_heave_cm_records.npy", {"window": 128}, 5),
-    "sonic": ("TOA5_6843.ts_Above_2012_06_07_1245.dat", {"column": "Uz"}, 5),
-}
+MEASURED = {"ap": 1, "river": 5, "buoy": 5, "sonic": 5}
 CASES = [*(f"{name}-{count}" for count in (100, 1000) for name in SIMULATED), *MEASURED, "noise"]
+
+
+def measurements(case: str, files: Path) -> Records:
+    """The two short records are each joined into one series, so that a fifth holds over 20 blocks."""
+    match case:
+        case "river":
+            return tailkit.load(files / "usgs_plumtree_run_5min.parquet", "USGS:01581752:00060:00000")
+        case "buoy":
+            half_hours = np.load(files / "waverider_heave_cm_records.npy")
+            return tailkit.load(half_hours.ravel(), window=128, burst=half_hours.shape[1])
+        case "sonic":
+            quarters = [tailkit.load(file, "Uz", 18_000).values for file in sorted(files.glob("TOA5_6843*"))]
+            return tailkit.load(np.ravel(quarters), window=64)
+    return tailkit.load("geomagnetic")
 
 
 def cell(case: str, seed: int, files: Path) -> Cell:
@@ -49,9 +58,7 @@ def cell(case: str, seed: int, files: Path) -> Cell:
         training, reference = (Records(rng.standard_normal((n, 512), np.float32)) for n in (1000, 20_000))
         return training, reference, (5,)
     if case in MEASURED:
-        name, options, tau = MEASURED[case]
-        data = open_dataset(Source(name if case == "ap" else str(files / name), fold=seed, **options))
-        return data.training, data.reference, (tau,)
+        return *split(measurements(case, files), fold=seed), (MEASURED[case],)
     name, count = case.split("-")
     data = open_dataset(Source(name, count=int(count), seed=seed))
     # One MMT reference serves all seeds: its solutions are independent of every training set's.
