@@ -4,7 +4,7 @@ class DegreePainter {
   constructor(stage, scene) {
     Object.assign(this, { stage, scene, chosen: Object.values(scene.places)[0] });
     for (const [name, point] of Object.entries(scene.places)) stage.button(name, () => (this.chosen = point));
-    for (const side of ["ahead", "behind"]) stage.root.style.setProperty(`--${side}`, scene.colours[side]);
+    stage.root.style.setProperty("--behind", scene.colours.behind);
   }
 
   press(x, y) {
@@ -46,14 +46,14 @@ class DegreePainter {
       cut = attractor !== p;
     const towards = (turn, length) => [p[0] + length * Math.cos(angle + turn), p[1] + length * Math.sin(angle + turn)];
     const half = (start, colour) => disc.ball(p, delta, { colour, opacity: 0.15 }, [start, start + Math.PI]);
-    half(angle - Math.PI / 2, cut ? colours.ahead : colours.quiet);
+    half(angle - Math.PI / 2, cut ? colours.ordinary : colours.quiet);
     half(angle + Math.PI / 2, cut ? colours.behind : colours.quiet);
     disc.ball(p, delta, { width: 1.2, opacity: 0.6 });
     for (const q of scene.points) {
       const [x, y] = [q[0] - p[0], q[1] - p[1]],
         ahead = x * Math.cos(angle) + y * Math.sin(angle) >= 0;
       if (Math.hypot(x, y) >= delta) disc.dot(q, 2.4, { colour: colours.quiet, opacity: 0.65 });
-      else disc.dot(q, 3.4, { colour: cut ? colours[ahead ? "ahead" : "behind"] : colours.quiet });
+      else disc.dot(q, 3.4, { colour: cut ? colours[ahead ? "ordinary" : "behind"] : colours.quiet });
     }
     const label = (words, [x, y], away, style) => {
       const [right, up] = [Math.cos(angle + away), Math.sin(angle + away)];

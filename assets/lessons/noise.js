@@ -110,19 +110,16 @@ class NoisePainter {
     }
   }
 
-  paintCounts(panel, { all, extremes }, level, index) {
+  paintCounts(panel, { heights }, level, index) {
     const { edges, count, extreme } = this.scene,
       { colours, em } = this.stage;
     panel.axes({ xTicks: [1, 10, 100, 1000], labelled: index > 0 });
-    for (const [heights, colour] of [
-      [all[level], colours.ordinary],
-      [extremes[level], colours.extreme],
-    ]) {
-      heights.forEach((paths, bin) => paths && panel.bar([0.5, edges[bin]], [paths, edges[bin + 1]], { colour }));
-    }
+    heights[level].forEach((paths, bin) => {
+      if (paths) panel.bar([0.5, edges[bin]], [paths, edges[bin + 1]], { colour: colours.quiet });
+    });
     panel.rule({ y: extreme }, { dashed: true, opacity: 0.6 });
     panel.title(`All ${count.toLocaleString("en")} paths now`);
-    const outside = count - all[level].reduce((sum, paths) => sum + paths);
+    const outside = count - heights[level].reduce((sum, paths) => sum + paths);
     if (outside) panel.text(`${outside} out of view`, panel.right, panel.bottom - 0.7 * em, { align: "right" });
   }
 }

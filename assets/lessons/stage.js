@@ -13,7 +13,7 @@ function add(parent, tag, properties = {}) {
 
 class Stage {
   constructor(parent, scene) {
-    Object.assign(this, { scene, colours: scene.colours, stills: new Map() });
+    Object.assign(this, { scene, stills: new Map() });
     this.root = add(parent, "div", { className: `lesson ${scene.painter}` });
     const controls = add(this.root, "div", { className: "controls" });
     this.sliders = scene.sliders.map((slider) => this.slider(controls, slider));
@@ -119,6 +119,7 @@ class Stage {
       style = getComputedStyle(this.root);
     if (!width || !height) return;
     Object.assign(this, { ink: style.color, font: style.fontFamily, em: parseFloat(style.fontSize) });
+    this.colours = { ...this.scene.colours, ordinary: style.getPropertyValue("--st-primary-color") };
     this.paper = style.getPropertyValue("--st-background-color");
     Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
     pen.scale(devicePixelRatio, devicePixelRatio);

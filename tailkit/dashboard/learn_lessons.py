@@ -29,15 +29,15 @@ class Lesson:
 def _thesis_panels() -> None:
     from tailkit.figures.reproduce import panel
 
-    panels = reproduce.stored("thesis").curves
-    for column, each in zip(st.columns(len(panels)), panels, strict=True):
-        with column:
-            st.markdown(
-                f"**{widgets.literal(each.title)}: {each.verdict}**", help=widgets.literal(each.reason)
-            )
-            figure = panel(each).update_layout(title_text="")
-            widgets.chart(figure, alt=f"PDFs of the increment for {each.title}")
-            st.markdown("\n".join(f"- {widgets.literal(remark)}" for remark in each.remarks))
+    cases = reproduce.stored("thesis").curves
+    legend = {"xref": "container", "x": 0, "yref": "container", "y": 1, "yanchor": "top"}
+    for number, (column, case) in enumerate(zip(st.columns(len(cases)), cases, strict=True)):
+        with column, st.container(gap="xxsmall"):
+            heading = f"**{widgets.literal(case.title)}: {case.verdict}**"
+            st.markdown(heading, help=widgets.literal(case.reason))
+            figure = panel(case).update_layout(legend=legend, margin={"t": 30, "b": 45})
+            widgets.chart(figure, key=f"case_{number}", height="stretch", alt=f"PDFs for {case.title}")
+            st.markdown("\n".join(f"- {widgets.literal(remark)}" for remark in case.remarks))
 
 
 LESSONS = {
@@ -56,7 +56,7 @@ LESSONS = {
         "Admissible δ",
         "δ sets the size of what B can see",
         "With too small a δ the balls are nearly empty, and B is noise. With too large a δ they hold nearly "
-        "everything, and the edge of the hollow looks like the inside. In between lies the "
+        "everything, and B takes the back of the hollow for the heart of the set. In between lies the "
         "**admissible** range.",
         "Raise δ through the green range and watch the edge of the hollow fade. Admissible does not mean "
         "that every edge is found: a concave one needs a small δ.",
@@ -67,9 +67,9 @@ LESSONS = {
     "dimensions": Lesson(
         "High dimensions",
         "With more room, the extremes end up alone",
-        "The extremes here are the outermost points: a boundary in any dimension. As it rises, directions "
-        "become perpendicular and distances bunch up, until an extreme's δ-ball is empty. A lone point has "
-        "B = 1, so the published rule calls it **interior**.",
+        "The extremes here are the outermost points: a boundary in any dimension. As the dimension rises, "
+        "distances bunch up and an extreme's δ-ball empties. With few neighbours B is small, and with none "
+        "it is 1, so the published rule calls the extremes **interior**.",
         "Step up from 2 with the arrow keys. In how few dimensions does the rule get every extreme wrong?",
         "The radii and δ never change. The flat view keeps each point's true distance from the centre and "
         "from the marked extreme, but not from other points. This failure is why tailkit's verdict does not "
@@ -79,13 +79,12 @@ LESSONS = {
     "thesis": Lesson(
         "Interior against boundary",
         "Does the place of the extremes decide the tail?",
-        "Stamatelopoulos and Sapsis conjecture that a diffusion model can extend a tail when the extremes are "
-        "**interior**, and cannot when they lie on the **boundary**. Here are their three data sets, each with "
-        "tailkit's verdict and two trained models.",
-        "Cover the curves and predict from each verdict where the plain DDPM leaves the reference. Then see "
-        "whether either model gets further than its training set.",
-        "These are stored results of `tailkit reproduce thesis`. Three cases illustrate a conjecture, and "
-        "cannot prove it.",
+        "Stamatelopoulos and Sapsis conjecture that a diffusion model can extend a tail when the extremes "
+        "are **interior**, and cannot when they lie on the **boundary**. Here are their three cases.",
+        "Predict from each verdict where the plain DDPM leaves the reference. Does either model get further "
+        "than its training set? Click a name in a legend to hide its curve.",
+        "Stored results of `tailkit reproduce thesis`, with 95% bands. Its networks are far smaller than "
+        "the authors', and three cases cannot prove a conjecture.",
         _thesis_panels,
         wide=True,
     ),
@@ -95,7 +94,7 @@ LESSONS = {
         "A diffusion model drowns data in noise and learns the way back. Gaussian noise keeps ordinary data "
         "near the centre, so only the rare examples show a network the far range. **Stable noise** with α "
         "below 2 jumps, and takes ordinary examples there too.",
-        "Press Play, and pause at pure noise to compare the tails. Then raise α to 2.",
+        "Press Play and watch the two histograms. Then go to pure noise, and raise α to 2.",
         f"Nothing is trained here. The data has {len(noise.VALUES)} values, so the denoiser is exact (it is "
         "even told the size of each step's noise), and both kinds of noise give the data back. Any gain "
         "lies in what a network can learn. Bold paths reach the dashed line, and ranges are 95% intervals.",

@@ -8,25 +8,26 @@ from typing import Any
 import streamlit as st
 
 from tailkit.dashboard import widgets
+from tailkit.dashboard.shelf import Shelf
 from tailkit.figures.lessons import COLOURS, Scene
 from tailkit.paths import ASSETS
 from tailkit.progress import Progress
 
 _SCRIPTS = ("panel", "degree", "admissible", "dimensions", "noise", "stage")
-_packed: dict[str, bytes] = {}
-"""A lesson is the same for everyone. Streamlit's own caches would replay the progress bar."""
+_SCENES = Shelf(8)
 
 
 def stage[T](compute: Callable[[Progress], T], draw: Callable[[T], Scene]) -> None:
-    name = draw.__name__
-    with widgets.progress_bar() as progress:
-        if name not in _packed:
+    def pack() -> bytes:
+        with widgets.progress_bar() as progress:
             scene = draw(compute(progress)) | {"colours": COLOURS}
-            text = json.dumps(
-                scene, default=lambda array: array.tolist(), separators=(",", ":"), allow_nan=False
-            )
-            _packed[name] = text.encode()
-    _component()(data=_packed[name], key=f"stage_{name}")
+        return json.dumps(scene, default=lambda array: array.tolist(), separators=(",", ":")).encode()
+
+    # With any progress bar in a container of its own, the picture keeps its place and its sliders stay put.
+    with st.container(gap=None):
+        with st.container():
+            packed = _SCENES.get(draw, pack)
+        _component()(data=packed, key=f"stage_{draw.__name__}")
 
 
 @cache

@@ -22,15 +22,14 @@ type Scene = dict[str, Any]
 type Readout = list[Any]
 
 COLOURS = {
-    "ordinary": theme.TRAINING,
     "extreme": theme.EXTREME,
     "quiet": theme.GREY,
-    "ahead": theme.BLUE,
     "behind": theme.ORANGE,
     "near": theme.GREEN,
     "middling": theme.ORANGE,
     "low": theme.SKY,
 }
+"""Ordinary points take the page's own blue, which is lighter on a dark page."""
 _DRAWN_PATHS = 100
 _NOISE_EDGES = np.arange(-24.5, 25) / 3
 """The data's values stand in the middle of their bins."""
@@ -157,13 +156,11 @@ def _ball_readouts(ball: Ball, extremes: int) -> list[Readout]:
 
 
 def _process(paths: np.ndarray) -> dict[str, np.ndarray]:
-    """Some of the paths, and at each level the histogram of all and of those of the extreme value."""
-
-    def heights(some: np.ndarray) -> np.ndarray:
-        return np.array([np.histogram(level, _NOISE_EDGES)[0] for level in some])
-
-    drawn = paths[:, :_DRAWN_PATHS].T.astype(np.float64).round(2)
-    return {"paths": drawn, "all": heights(paths), "extremes": heights(paths[:, paths[0] == noise.EXTREME])}
+    """Some of the paths, and the histogram of them all at each level."""
+    return {
+        "paths": paths[:, :_DRAWN_PATHS].T.astype(np.float64).round(2),
+        "heights": np.array([np.histogram(level, _NOISE_EDGES)[0] for level in paths]),
+    }
 
 
 def _noise_readouts(gaussian: noise.Diffusion, stable: noise.Diffusion) -> list[Readout]:

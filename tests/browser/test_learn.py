@@ -36,7 +36,9 @@ def test_a_click_and_the_keyboard_show_the_packages_counts(server, page):
 def test_each_lesson_moves_during_a_drag_and_the_choice_survives(server, page):
     faults = []
     page.on("pageerror", lambda fault: faults.append(fault))
-    page.goto(f"{server.url}/learn?data=no-such-file")
+    page.goto(f"{server.url}/?data=no-such-file")
+    expect(sidebar := page.get_by_test_id("stSidebar")).to_contain_text("Dataset")
+    page.get_by_role("link", name="Learn").click()
     for title, painter in [
         ("Admissible δ", "admissible"),
         ("High dimensions", "dimensions"),
@@ -54,7 +56,7 @@ def test_each_lesson_moves_during_a_drag_and_the_choice_survives(server, page):
             pictures.add(picture(page))
         page.mouse.up()
         assert len(pictures) == 3
-    expect(page.get_by_test_id("stSidebar")).to_have_count(0)
+    expect(sidebar).to_be_hidden()
 
     page.reload()
     page.get_by_role("button", name="Play").click()
@@ -63,4 +65,6 @@ def test_each_lesson_moves_during_a_drag_and_the_choice_survives(server, page):
     time.press("End")
     expect(page.get_by_role("button", name="Play")).to_be_visible()
     expect(time).to_have_attribute("aria-valuetext", "Reverse, t = 0")
+    page.get_by_role("link", name="Geometry").click()
+    expect(sidebar).to_be_visible()
     assert faults == []

@@ -6,6 +6,7 @@ from scipy import stats
 from scipy.spatial.distance import cdist, pdist
 
 from tailkit.datasets import catalogue
+from tailkit.datasets.simulators.plane import BITE_CENTRE, BITE_RADIUS
 from tailkit.geometry import Standing
 from tailkit.lessons import admissible, dimensions
 
@@ -27,7 +28,8 @@ def test_the_examples_are_too_small_right_and_too_large(crescent):
     assert max(crescent.outer[small], crescent.hollow[small]) < 1.7 * crescent.deep[small]
     assert min(crescent.outer[right], crescent.hollow[right]) > 3 * crescent.deep[right]
     crowded = crescent.sweep.standings == Standing.CROWDED
-    assert np.all(crescent.hollow[crowded] < 1.7 * crescent.deep[crowded])
+    back = np.linalg.norm(crescent.points - (BITE_CENTRE - BITE_RADIUS, 0), axis=1) < 0.06
+    assert np.all(np.median(crescent.sweep.degrees[crowded][:, back], axis=1) < crescent.deep[crowded] / 2)
 
 
 def test_the_hollows_edge_fades_while_delta_is_still_admissible(crescent):
