@@ -14,6 +14,9 @@ OBSERVABLES = {
     "log_return": "Log return",
     "wave_height": "Wave height H/Hs",
 }
+ROGUE = 2
+"""A rogue wave is more than this many times the significant height."""
+_FEWEST_WAVES = 100
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,16 @@ class Observable:
 def extreme_cutoff(severity: np.ndarray, deviations: float = 2.0) -> float:
     """The thesis's rule: a record is extreme if its severity is above mean + 2 sd."""
     return float(severity.mean() + deviations * severity.std())
+
+
+def few_waves_note(waves_per_record: float) -> str:
+    """Why records this short hide rogue waves, or "" if they are long enough."""
+    if waves_per_record >= _FEWEST_WAVES:
+        return ""
+    return (
+        f"A record holds fewer than {_FEWEST_WAVES} waves, so a high one raises its own Hs, "
+        "and H/Hs reads low. For rogue waves, use longer records."
+    )
 
 
 def _wave_heights(values: np.ndarray) -> np.ndarray:

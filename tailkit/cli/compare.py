@@ -53,6 +53,8 @@ def comparison_options(command: Command) -> Command:
         ),
         click.option("--lowest", type=float, help="Count generated values below this as impossible."),
         click.option("--highest", type=float, help="Count generated values above this as impossible."),
+        click.option("--unit", metavar="TEXT", help="The unit of the values, if the file gives none."),
+        click.option("--sampling", metavar="TEXT", help="A rate such as 20Hz, or a step such as 5min."),
         source_options,
     ]
     for decorator in reversed(decorators):
@@ -73,7 +75,7 @@ def compare(names: tuple[str, ...], as_json: bool, **options: Any) -> None:
 
     with progress_bar() as progress:
         result = scored(names, options, progress)
-    scene, notes = result.scene, [*result.scene.judge.notes, *result.notes]
+    scene, notes = result.scene, [*result.scene.notes, *result.notes]
     if as_json:
         for style, comparison in scene.generated.items():
             print_json({"name": style.name, **_fields(comparison), "notes": notes})
@@ -92,9 +94,11 @@ def compare(names: tuple[str, ...], as_json: bool, **options: Any) -> None:
 def scored(names: tuple[str, ...], options: Mapping[str, Any], progress: Progress) -> Scored:
     from tailkit.datasets import Source
     from tailkit.figures.tails import Scene, styles
+    from tailkit.records import Records
     from tailkit.runs import open_run
     from tailkit.tails import assess, prepare
     from tailkit.tails.outside import arrange, read_samples
+    from tailkit.units import with_units
 
     runs = {name: open_run(name) for name in names if not (Path(name).is_file() or name.endswith(".npy"))}
     if any(run.kind != "training" for run in runs.values()):
@@ -112,6 +116,11 @@ def scored(names: tuple[str, ...], options: Mapping[str, Any], progress: Progres
     reference, training, suggested = _data(
         first_run, samples[names[0]], options, notes, part(progress, 0, 0.3)
     )
+    if options["unit"] or options["sampling"]:
+        if training is not None:
+            training = with_units(training, options["unit"], options["sampling"])
+        elif isinstance(reference, Records):
+            reference = with_units(reference, options["unit"], options["sampling"])
     observable = observable_from(suggested, options)
     judge = prepare(reference, training, observable, options["side"], part(progress, 0.3, 0.8))
 

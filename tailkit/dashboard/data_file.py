@@ -11,22 +11,29 @@ from tailkit.datasets import Source, images, readers
 from tailkit.datasets.readers.contents import Preview, position
 from tailkit.datasets.signal import Question
 from tailkit.errors import InputError
+from tailkit.records import Records
+from tailkit.units import spoken, step_of
 
 _AUTOMATIC = "Automatic"
+_SHARES = {2: "Half", 3: "A third", 5: "A fifth", 10: "A tenth"}
 
 
 def show(source: Source) -> bool:
     """Draw the choices for a measured set, and say whether they lead to records."""
-    preview, problem = None, None
+    if selection.holder(source):
+        with st.container(horizontal=True):
+            _units(selection.dataset().records)
+        return True
+    preview, problem, records = None, None, None
     try:
         preview = None if source.builtin or images.is_folder(source) else _preview(source)
-        selection.dataset()
+        records = selection.dataset().records
     except InputError as error:
         problem = error
     unchosen = problem and preview and source.column is None and len(preview.signals) > 1
 
     if preview or source.builtin:
-        _main_choices(source, preview)
+        _main_choices(source, preview, records)
     if unchosen:
         st.info("Choose the column or variable to analyse.", icon=":material/arrow_upward:")
     elif problem:
@@ -62,7 +69,7 @@ def _ask(problem: InputError) -> None:
             st.button(widgets.literal(label), key=f"answer-{number}", on_click=change, kwargs=fields)
 
 
-def _main_choices(source: Source, preview: Preview | None) -> None:
+def _main_choices(source: Source, preview: Preview | None, records: Records | None) -> None:
     row = st.container(horizontal=True)
     if preview:
         names = list(preview.signals)
@@ -77,20 +84,64 @@ def _main_choices(source: Source, preview: Preview | None) -> None:
             key=_mirror("column", chosen),
             # A marker in one column may be a measurement in the next.
             on_change=lambda: change(column=st.session_state["source-column"], missing=(), real=()),
-            width=320,
+            width=260,
         )
     with row:
+        if preview:
+            _units(records)
         _number(source, "window", "Window (samples)", "Samples in each record that is cut from a series.")
-        _number(
-            source, "stride", "Stride (samples)", "From one window's start to the next. Less overlaps them."
+        _held_out(source)
+        if not preview:
+            _windowing(source)
+
+
+def _units(records: Records | None) -> None:
+    """What the file says is the placeholder. These only label the records, so runs keep matching them."""
+    unit, step = (records.unit, records.spacing_unit) if records else ("", "samples")
+    step = spoken(records.spacing, step) if records and step != "samples" else ""
+    for name, label, placeholder, help_text in (
+        ("unit", "Unit", unit or "Such as cm", "Of the values, for the axes. Nothing is converted."),
+        ("sampling", "Sampling", step or "Such as 20 Hz", "A rate such as 20 Hz, or a step such as 5 min."),
+    ):
+        key = _mirror(name, selection.recall(name) or "")
+        st.text_input(
+            label,
+            key=key,
+            max_chars=40,
+            help=help_text,
+            placeholder=placeholder,
+            on_change=_label,
+            args=(name,),
         )
-        _markers(
-            source, "missing", "Missing-value markers", "Such as -9999. Separate several with semicolons."
-        )
+
+
+def _label(name: str) -> None:
+    text = st.session_state[f"source-{name}"].strip()
+    with widgets.later_errors():
+        if name == "sampling" and text:
+            step_of(text)
+        selection.remember(name, text or None)
+
+
+def _held_out(source: Source) -> None:
+    st.selectbox(
+        "Held out",
+        sorted({*_SHARES, source.folds}),
+        format_func=lambda folds: _SHARES.get(folds, f"1 in {folds}"),
+        key=_mirror("folds", source.folds),
+        help="The share kept from training, to judge models by. More of it judges rarer events.",
+        on_change=lambda: change(folds=st.session_state["source-folds"], fold=0),
+    )
+
+
+def _windowing(source: Source) -> None:
+    _number(source, "stride", "Stride (samples)", "From one window's start to the next. Less overlaps them.")
+    _markers(source, "missing", "Missing-value markers", "Such as -9999. Separate several with semicolons.")
 
 
 def _further_choices(source: Source, preview: Preview) -> None:
     with st.grid(4, min_column_width=170):
+        _windowing(source)
         if max(preview.signals.values(), default=1) > 1:
             _option(source, "orientation", "Each record is one of the", ("rows", "columns"))
         if max(preview.signals.values(), default=1) > 2:

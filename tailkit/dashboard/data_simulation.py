@@ -10,6 +10,7 @@ from tailkit.dashboard import access, selection, widgets
 from tailkit.dashboard.data_sources import change
 from tailkit.datasets import Source, catalogue
 from tailkit.errors import InputError
+from tailkit.runs.estimate import duration
 
 
 def show(source: Source) -> None:
@@ -49,7 +50,7 @@ def _settings(source: Source) -> None:
         label = f"Apply (about {seconds:.0f} s)" if seconds >= 2 else "Apply"
         st.button(label, type="primary", disabled=wanted == source, on_click=change, kwargs=wanted.simulation)
         return
-    if st.button(f"Simulate in the background (about {_duration(seconds)})", type="primary"):
+    if st.button(f"Simulate in the background (about {duration(seconds)})", type="primary"):
         runs.start_simulation(wanted, access.visitor())
     st.caption("The training set can be opened after that time. The job then goes on to the reference.")
 
@@ -67,10 +68,6 @@ def _parameter(parameter: catalogue.Parameter, value: Any, key: str) -> Any:
 
 def _seconds(source: Source) -> float:
     return catalogue.estimated_seconds(source.name, **source.simulation)
-
-
-def _duration(seconds: float) -> str:
-    return f"{seconds / 60:,.0f} min" if seconds < 2 * 3600 else f"{seconds / 3600:,.0f} h"
 
 
 def _jobs(chosen: Source) -> None:
@@ -94,12 +91,12 @@ def _jobs(chosen: Source) -> None:
 
 def _job(source: Source, run: runs.Run, is_chosen: bool) -> None:
     status = run.status()
-    text = widgets.literal(f"{' '.join(source.arguments())}: {status.activity or status.state}")
+    text = f"{' '.join(source.arguments())}: {status.activity or status.state}"
     with st.container(horizontal=True, border=True, vertical_alignment="center"):
         if status.active:
-            st.progress(min(max(status.fraction, 0.0), 1.0), text)
+            widgets.bar(status.fraction, text)
         else:
-            st.caption(text, width="stretch")
+            st.caption(widgets.literal(text), width="stretch")
         # The training set is ready long before the reference is.
         if (
             not is_chosen

@@ -1,6 +1,5 @@
 """The ways to get at data on the Data page: an upload, a path, or the gallery."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +8,6 @@ import streamlit as st
 from tailkit.dashboard import access, selection, widgets
 from tailkit.datasets import Source, uploads
 from tailkit.datasets.catalogue import CATALOGUE
-from tailkit.errors import InputError
 
 _FORMATS = "CSV and other delimited text, Excel, Parquet, .npy, .npz, MATLAB, HDF5 or NetCDF."
 
@@ -36,29 +34,19 @@ def show() -> None:
                     entry.title, key=f"open-{name}", width="stretch", on_click=_take_builtin, args=(name,)
                 )
                 st.caption(widgets.literal(entry.description))
-    if refusal := st.session_state.pop("refusal", None):
-        st.error(widgets.literal(refusal), icon=":material/error:")
+    widgets.show_later_error()
 
 
 def change(**fields: Any) -> None:
-    """Alter the chosen source, keeping the observable and τ. For a widget's callback."""
-    kept = {name: selection.recall(name) for name in ("observable", "tau")}
-    _switch(lambda: replace(selection.source(), **fields))
-    for name, text in kept.items():
-        selection.remember(name, text)
-
-
-def _switch(source: Callable[[], Source]) -> None:
-    """A callback runs before the page, which cannot catch its errors; so it leaves a message."""
-    try:
-        selection.choose(source())
-    except InputError as error:
-        st.session_state["refusal"] = str(error)
+    """Alter the chosen source. For a widget's callback."""
+    with widgets.later_errors():
+        selection.adjust(replace(selection.source(), **fields))
 
 
 def _take_upload(key: str) -> None:
     if (file := st.session_state[key]) is not None:
-        _switch(lambda: Source(str(uploads.store(file.name, file.getbuffer()))))
+        with widgets.later_errors():
+            selection.choose(Source(str(uploads.store(file.name, file.getbuffer()))))
         # A new key empties the widget, and frees the copy that the server holds.
         st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
 
@@ -66,7 +54,8 @@ def _take_upload(key: str) -> None:
 def _take_path() -> None:
     # Windows puts quotes round a copied path.
     if path := st.session_state["path"].strip().strip("\"'"):
-        _switch(lambda: Source(path))
+        with widgets.later_errors():
+            selection.choose(Source(path))
         st.session_state["path"] = ""
 
 

@@ -1,12 +1,12 @@
 """What was loaded: the counts, all that was dropped, the PDF and some records."""
 
-import io
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 import streamlit as st
 
-from tailkit.dashboard import widgets
+from tailkit.dashboard import held_out, selection, widgets
+from tailkit.dashboard.shelf import Shelf
 from tailkit.datasets import Dataset, Source
 from tailkit.datasets.catalogue import CATALOGUE
 from tailkit.datasets.summary import Summary, summarise
@@ -14,10 +14,14 @@ from tailkit.errors import InputError
 from tailkit.figures import data as figures
 from tailkit.observables import Observable
 from tailkit.records import Records
+from tailkit.tails.wording import one_in
+
+_EXAMPLES = ("Typical records", "The most extreme records")
+_MEASURED = Shelf(24)
 
 
 def title(source: Source) -> None:
-    st.subheader(widgets.literal(source.label if source.builtin else Path(source.name).name), anchor=False)
+    st.subheader(widgets.literal(selection.label(replace(source, column=None))), anchor=False)
     if source.builtin:
         entry = CATALOGUE[source.name]
         st.caption(widgets.literal(f"{entry.description} {entry.origin}"))
@@ -25,37 +29,34 @@ def title(source: Source) -> None:
 
 def show(dataset: Dataset, observable: Observable) -> None:
     records = dataset.records
+    key = dataset.source, records.fingerprint, records.unit, records.spacing, records.spacing_unit, observable
+    with st.spinner("Measuring the records"):
+        summary = _MEASURED.get(key, lambda: summarise(records, observable))
     picture, facts = st.columns([3, 2], gap="medium")
     with facts:
-        numbers = st.container()
-        _account(dataset)
-    with picture:
-        summary = _summary(
-            records.fingerprint, repr(dataset.source), observable.kind, observable.tau, records
-        )
-        with widgets.input_errors(), widgets.progress_bar() as progress:
-            panel = figures.density(records, observable, summary, progress)
-            widgets.chart(panel.figure, alt=panel.title)
-            st.caption(f"**{widgets.literal(panel.title)}.** {widgets.literal(panel.caption)}")
-    with numbers:
         _numbers(records, observable, summary)
-    _examples(records, observable, summary)
+        _account(dataset, observable)
+    with picture, widgets.input_errors():
+        with widgets.progress_bar() as progress:
+            panel = _MEASURED.get(
+                (*key, "PDF"), lambda: figures.density(records, observable, summary, progress)
+            )
+        widgets.chart(panel.figure, alt=panel.title)
+        st.caption(f"**{widgets.literal(panel.title)}.** {widgets.literal(panel.caption)}")
+    if records.values[0].size == 2:
+        plane = _MEASURED.get((*key, "plane"), lambda: figures.plane(records, summary))
+        widgets.chart(plane, alt="The records as points in the plane")
+    else:
+        examples = _MEASURED.get((*key, "examples"), lambda: figures.examples(records, observable, summary))
+        for column, heading, figure in zip(st.columns(2), _EXAMPLES, examples, strict=True):
+            with column:
+                st.markdown(f"**{heading}**")
+                widgets.chart(figure, key=heading, alt=heading)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.page_link(
             "pages/geometry.py", label="Next: are the extremes interior?", icon=":material/scatter_plot:"
         )
-        st.download_button(
-            "Records as .npy",
-            lambda: _npy(records),
-            "records.npy",
-            on_click="ignore",
-            icon=":material/download:",
-        )
-
-
-@st.cache_resource(max_entries=16, show_spinner="Measuring the records")
-def _summary(fingerprint: str, source: str, kind: str, tau: int, _records: Records) -> Summary:
-    return summarise(_records, Observable(kind, tau))
+        widgets.npy_download("Records as .npy", records.values, "records.npy")
 
 
 def _numbers(records: Records, observable: Observable, summary: Summary) -> None:
@@ -68,44 +69,25 @@ def _numbers(records: Records, observable: Observable, summary: Summary) -> None
         )
     values, unit = summary.values, f" ({records.unit})" if records.unit else ""
     sentence = f"The values run from {values.minimum:.5g} to {values.maximum:.5g}{unit}."
-    if np.isfinite(kurtosis := summary.observed.kurtosis):
+    if observable.kind == "wave_height" and (waves := summary.observed).count:
+        sentence += f" The highest of the {waves.count:,} waves is {waves.maximum:.2f} Hs."
+    elif np.isfinite(kurtosis := summary.observed.kurtosis):
         sentence += (
             f" In this sample {observable.symbol} has a kurtosis of {kurtosis:,.1f}; a Gaussian has 3."
         )
     st.markdown(widgets.literal(sentence))
 
 
-def _account(dataset: Dataset) -> None:
+def _account(dataset: Dataset, observable: Observable) -> None:
     notes = list(dataset.records.notes)
-    if not dataset.source.simulated:
+    if selection.is_split(dataset):
         try:
-            training, held_out = dataset.training, dataset.reference
-            notes = [
-                *training.notes,
-                f"For training: {len(training):,} records. Held out: {len(held_out):,}.",
-            ]
+            split = f"For training: {len(dataset.training):,} records. Held out: {len(dataset.reference):,}"
+            if rarest := held_out.rarest_level(dataset, observable):
+                split += f", which can judge a model down to {one_in(rarest)}"
+            notes = [*dataset.training.notes, f"{split}."]
         except InputError as error:
             notes.append(str(error))
     if notes:
         st.markdown("**What was read and dropped**")
         st.caption("\n".join(f"- {widgets.literal(note)}" for note in notes))
-
-
-def _examples(records: Records, observable: Observable, summary: Summary) -> None:
-    if records.values[0].size == 2:
-        widgets.chart(figures.plane(records, summary), alt="The records as points in the plane")
-        return
-    shown = zip(
-        ("Typical records", "The most extreme records"),
-        figures.examples(records, observable, summary),
-        strict=True,
-    )
-    for column, (heading, figure) in zip(st.columns(2), shown, strict=True):
-        with column:
-            st.markdown(f"**{heading}**")
-            widgets.chart(figure, key=heading, alt=heading)
-
-
-def _npy(records: Records) -> io.BytesIO:
-    np.save(packed := io.BytesIO(), records.values)
-    return packed

@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from tailkit.dashboard import selection, widgets
+from tailkit.dashboard.shelf import Shelf
 from tailkit.geometry.checks import MOST_DEVIATIONS, Check, Cutoffs, judge, severity_of
-from tailkit.geometry.surveys import Survey, space_for, survey
+from tailkit.geometry.surveys import Space, Survey, space_for, survey
 from tailkit.geometry.views import SweepView
 from tailkit.observables import Observable
 from tailkit.records import Records
 
 SLOW_RECORDS = 5000
+_SURVEYS = Shelf(4)
 
 
 @dataclass(frozen=True)
@@ -97,25 +99,23 @@ def _deviations(name: str) -> float:
 
 def _survey(records: Records, observable: Observable) -> Survey:
     space = space_for(records, observable)
-    slot = _slot(records.fingerprint, space)
-    if not slot:
-        if st.session_state.get("survey_cancelled") == records.fingerprint:
-            st.info("Measuring the distances was cancelled. Start again, or choose a smaller set.")
-            st.button("Start again", on_click=lambda: st.session_state.update(survey_cancelled=None))
-            st.stop()
-        controls = st.empty()
-        if len(records) > SLOW_RECORDS:
-            with controls.container(horizontal=True, vertical_alignment="center"):
-                st.caption(f"Comparing every pair of the {len(records):,} records. The result is kept.")
-                st.button(
-                    "Cancel", on_click=lambda: st.session_state.update(survey_cancelled=records.fingerprint)
-                )
-        with widgets.progress_bar() as progress:
-            slot.append(survey(records, space, progress))
-        controls.empty()
-    return replace(slot[0], records=records)
+    kept = _SURVEYS.get((records.fingerprint, space), lambda: _cancellable_survey(records, space))
+    return replace(kept, records=records)
 
 
-@st.cache_resource(max_entries=4, show_spinner=False)
-def _slot(values: str, space: str) -> list[Survey]:
-    return []
+def _cancellable_survey(records: Records, space: Space) -> Survey:
+    if st.session_state.get("survey_cancelled") == records.fingerprint:
+        st.info("Measuring the distances was cancelled. Start again, or choose a smaller set.")
+        st.button("Start again", on_click=lambda: st.session_state.update(survey_cancelled=None))
+        st.stop()
+    controls = st.empty()
+    if len(records) > SLOW_RECORDS:
+        with controls.container(horizontal=True, vertical_alignment="center"):
+            st.caption(f"Comparing every pair of the {len(records):,} records. The result is kept.")
+            st.button(
+                "Cancel", on_click=lambda: st.session_state.update(survey_cancelled=records.fingerprint)
+            )
+    with widgets.progress_bar() as progress:
+        surveyed = survey(records, space, progress)
+    controls.empty()
+    return surveyed

@@ -1,14 +1,16 @@
 """The Tails page's headline, and its views, each computed only when its tab is open."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from tailkit.dashboard import selection, widgets
-from tailkit.dashboard.tails_sets import Shown, kept, sample_more_button
+from tailkit.dashboard.tails_scores import Shown, sample_more_button
+from tailkit.dashboard.tails_sets import Chosen, other_runs
 from tailkit.errors import InputError
-from tailkit.figures.tails import VIEWS, Panel, tables
+from tailkit.figures.tails import VIEWS, Panel, Scene, tables
 from tailkit.tails import Comparison
 from tailkit.tails.wording import one_in, span
 
@@ -17,9 +19,9 @@ _MOST_LAGS = 8
 _MOST_IN_FULL = 2
 
 
-def headline(shown: Shown) -> None:
+def headline(shown: Shown, chosen: Chosen) -> None:
     judge, generated = shown.scene.judge, shown.scene.generated
-    notes = [*judge.notes, *shown.notes]
+    notes = [*shown.scene.notes, *shown.notes]
     brief = len(generated) > _MOST_IN_FULL and len(judge.levels) > 0
     if brief and judge.training_score is not None:
         notes.insert(0, f"The training data's own reach is {one_in(judge.training_score.reach)}.")
@@ -35,7 +37,12 @@ def headline(shown: Shown) -> None:
                     more = 3 * comparison.generated.summary.records.count
                     sample_more_button(run, f"Generate {more:,} more", more)
         if not generated:
-            _next_step(shown)
+            _baselines(shown)
+        if not shown.files and set(shown.runs.values()) <= set(chosen.examples):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                label = "Train your own" if generated else "Train a model"
+                st.page_link("pages/train.py", label=label, icon=":material/model_training:")
+                other_runs(chosen, "other-run")
         st.caption(widgets.literal(" ".join(notes)))
 
 
@@ -64,7 +71,7 @@ def _in_brief(comparison: Comparison) -> str:
     return f"reach **{one_in(comparison.reach)}** (95 % interval: {interval}), stopped by {limit}."
 
 
-def _next_step(shown: Shown) -> None:
+def _baselines(shown: Shown) -> None:
     judge = shown.scene.judge
     text = "No generated samples are shown yet, so these are the baselines to beat."
     if judge.training_score is not None and len(judge.levels):
@@ -76,14 +83,13 @@ def _next_step(shown: Shown) -> None:
             }
         reaches = [f"{name}, **{one_in(score.reach)}**" for name, score in found.items() if score]
         text += f" Reach of {'; of '.join(reaches)}."
-    st.markdown(text + " Train a model, or load another generator's samples under **Sets**.")
-    st.page_link("pages/train.py", label="Train a model", icon=":material/model_training:")
+    st.markdown(text + " Another generator's samples go under **Sets**.")
 
 
 def _view(shown: Shown, name: str) -> None:
     scene = replace(shown.scene, lags=_lags()) if name == "Lags" else shown.scene
     with st.spinner("Measuring"):
-        panels = kept(shown.results, (name, scene.lags, *scene.generated.items()), lambda: VIEWS[name](scene))
+        panels = shown.results.get((name, scene.lags, *scene.generated.items()), lambda: VIEWS[name](scene))
     if not panels:
         needs = "an independent reference" if name == "Copying" else "records of more than one sample"
         st.info(f"This view needs {needs}.")
@@ -96,14 +102,18 @@ def _view(shown: Shown, name: str) -> None:
             if (beyond := comparison.beyond_training) is not None:
                 text = f"{style.name}: {beyond[0]:,} records pass the training maximum. "
                 st.markdown(widgets.literal(text + f"At the reference's rate, {beyond[1]:,.1f} would."))
+    elif name == "Return levels":
+        _table(shown, "return-levels", tables.return_levels, tables.RETURN_LEVELS_CAPTION)
 
 
 def _panel(panel: Panel) -> None:
-    widgets.chart(panel.figure, key=panel.title, alt=panel.title)
-    with st.container(horizontal=True, wrap=False):
-        st.caption(f"**{panel.title}.** {widgets.literal(panel.caption)}", width="stretch")
-        file_name = "-".join(filter(str.isalnum, panel.title.lower().replace(",", "").split())) + ".csv"
-        widgets.csv_download("CSV", panel.table(), file_name, key=f"csv-{panel.title}", type="tertiary")
+    with st.container(gap=None):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**{panel.title}**", width="stretch")
+            file_name = "-".join(filter(str.isalnum, panel.title.lower().replace(",", "").split())) + ".csv"
+            widgets.csv_download("CSV", panel.table(), file_name, key=f"csv-{panel.title}", type="tertiary")
+        widgets.chart(panel.figure, key=panel.title, alt=panel.title)
+        st.caption(widgets.literal(panel.caption))
 
 
 def _lags() -> tuple[int, ...]:
@@ -117,16 +127,16 @@ def _lags() -> tuple[int, ...]:
 
 
 def _scores(shown: Shown) -> None:
-    scene = shown.scene
-    for name, make, caption in (
-        ("scores", tables.scores, tables.SCORES_CAPTION),
-        ("checks", tables.checks, tables.CHECKS_CAPTION),
-        ("ratios", tables.ratios, tables.RATIOS_CAPTION),
-    ):
-        with st.spinner("Scoring"):
-            table = kept(shown.results, (name, *scene.generated.items()), partial(make, scene))
-        if any(table.values()):
-            st.dataframe(table, hide_index=True, height="content")
-            with st.container(horizontal=True, wrap=False):
-                st.caption(caption, width="stretch")
-                widgets.csv_download("CSV", table, f"{name}.csv", key=f"csv-{name}", type="tertiary")
+    _table(shown, "scores", tables.scores, tables.SCORES_CAPTION)
+    _table(shown, "checks", tables.checks, tables.CHECKS_CAPTION)
+    _table(shown, "ratios", tables.ratios, tables.RATIOS_CAPTION)
+
+
+def _table(shown: Shown, name: str, make: Callable[[Scene], tables.Table], caption: str) -> None:
+    with st.spinner("Scoring"):
+        table = shown.results.get((name, *shown.scene.generated.items()), partial(make, shown.scene))
+    if any(table.values()):
+        st.dataframe(table, hide_index=True, height="content")
+        with st.container(horizontal=True, wrap=False):
+            st.caption(caption, width="stretch")
+            widgets.csv_download("CSV", table, f"{name}.csv", key=f"csv-{name}", type="tertiary")

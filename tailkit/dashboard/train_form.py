@@ -6,9 +6,10 @@ from typing import Any
 import streamlit as st
 
 from tailkit import runs
-from tailkit.dashboard import access, selection, widgets
+from tailkit.dashboard import access, held_out, selection, widgets
 from tailkit.diffusion.settings import METHODS, MOST_LEVELS, PRESETS, Settings
 from tailkit.runs.estimate import estimate
+from tailkit.tails.wording import counted, one_in
 
 _COMMON_MODELS = {"auto": "Auto", "ddpm": "DDPM", "dlpm": "DLPM"}
 
@@ -16,12 +17,12 @@ _COMMON_MODELS = {"auto": "Auto", "ddpm": "DDPM", "dlpm": "DLPM"}
 def show() -> None:
     dataset, observable = selection.dataset(), selection.observable()
     training = dataset.training
-    held_out = len(dataset.records) - len(training)
-    st.markdown(
-        f"**{widgets.literal(dataset.source.label)}**: {len(training):,} training "
-        + ("images" if dataset.image_width else "records")
-        + (f", with {held_out:,} kept out to judge the result." if held_out else ".")
-    )
+    with st.container():
+        judged = ""
+        if rarest := held_out.rarest_level(dataset, observable):
+            judged = f" The {len(dataset.reference):,} held out can judge down to {one_in(rarest)}."
+        size = counted(len(training), f"training {'image' if dataset.image_width else 'record'}")
+        st.markdown(f"**{widgets.literal(selection.label(dataset.source))}**: {size}.{judged}")
     models = st.pills(
         "Models",
         _COMMON_MODELS,
@@ -48,11 +49,10 @@ def show() -> None:
     with st.expander("Expert settings"):
         more_models, preset, count, expert = _expert_settings()
 
-    width = dataset.image_width
     jobs = [
         replace(settings, seed=settings.seed + offset)
         for model in ([None] if preset else models + more_models)
-        for settings in [Settings.of(preset, model=model, minutes=minutes, image_width=width, **expert)]
+        for settings in [Settings.of(preset, model=model, minutes=minutes, **expert).for_data(dataset)]
         for offset in range(seeds)
     ]
     if preset:
@@ -62,8 +62,9 @@ def show() -> None:
     label = f"Start {len(jobs)} runs" if len(jobs) > 1 else "Start training"
     if st.button(label, type="primary", icon=":material/play_arrow:", disabled=not jobs, width="stretch"):
         # Nothing is drawn in this loop, so a second click cannot break into it.
+        data = training if isinstance(dataset, selection.Whole) else dataset
         for settings in jobs:
-            runs.start_training(dataset, settings, observable, count=count, owner=access.visitor())
+            runs.start_training(data, settings, observable, count=count, owner=access.visitor())
     st.caption(
         "Runs go on in the background, one at a time, even if you close this tab or stop the dashboard."
     )

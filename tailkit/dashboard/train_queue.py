@@ -3,17 +3,24 @@
 from collections.abc import Callable
 from datetime import timedelta
 
+import numpy as np
+import plotly.graph_objects as go
 import streamlit as st
 
 from tailkit import runs
+from tailkit.cache import fingerprint
 from tailkit.dashboard import access, selection, widgets
+from tailkit.dashboard.shelf import Shelf
 from tailkit.errors import InputError
+from tailkit.figures.tails import preview
 from tailkit.figures.training import loss_curve
 from tailkit.runs import Run, Status
 from tailkit.runs.run import damage_of
 
 _BADGES = {"running": "blue", "finished": "green", "failed": "red", "interrupted": "orange"}
 _SHOWN = 8
+_PREVIEWED = 2000
+_FIGURES = Shelf(8)
 
 
 @st.fragment(run_every=1.5)
@@ -41,7 +48,7 @@ def _card(run: Run, status: Status) -> None:
     st.markdown(f"**{widgets.literal(run.name)}** :{_BADGES.get(status.state, 'gray')}-badge[{status.state}]")
     if status.active:
         left = f", {timedelta(seconds=round(status.seconds_left))} left" if status.seconds_left else ""
-        st.progress(min(max(status.fraction, 0.0), 1.0), widgets.literal(status.activity + left))
+        widgets.bar(status.fraction, status.activity + left)
     elif status.activity:
         (st.error if status.state == "failed" else st.caption)(widgets.literal(status.activity))
 
@@ -68,8 +75,8 @@ def _card(run: Run, status: Status) -> None:
 
 
 def _tails_button(run: Run) -> None:
-    if (source := run.source) and st.button("See its tails", key=f"tails-{run.folder.name}", type="primary"):
-        selection.choose(source, run.observable)
+    if st.button("See its tails", key=f"tails-{run.folder.name}", type="primary"):
+        selection.choose_run(run)
         st.switch_page("pages/tails.py")
 
 
@@ -98,28 +105,32 @@ def _further_work(run: Run) -> None:
 
 
 def _details(run: Run, status: Status) -> None:
-    from tailkit.figures.tails import preview
-
     checkpoint, generated = run.checkpoint(), run.generated()
     if not checkpoint:
         st.caption("The loss and a preview of the tails appear with the first checkpoint.")
         return
     tally, key = checkpoint["tally"], run.folder.name
-    left, right = st.columns(2)
-    with left:
-        widgets.chart(loss_curve(tally["losses"]), key=f"loss-{key}")
-    if (rough := run.preview() if generated is None else generated[:2000]) is not None:
-        with right:
-            figure = preview(rough, run.training(), run.observable, run.settings.model)
-            widgets.chart(figure.update_layout(height=240), key=f"preview-{key}")
+    rough = run.preview() if generated is None else generated[:_PREVIEWED]
+    version = run, tally["step"], None if rough is None else fingerprint(rough)
+    figures = _FIGURES.get(version, lambda: _figures(run, tally["losses"], rough))
+    for column, (name, figure) in zip(st.columns(2), figures.items(), strict=False):
+        with column:
+            widgets.chart(figure, key=f"{name}-{key}", alt=name)
     stored = f"{0 if generated is None else len(generated):,} records stored"
     if generated is None and rough is not None:
         stored = "The preview is a small, quick sample"
     st.caption(f"{tally['step']:,} steps in {timedelta(seconds=round(tally['seconds']))}. {stored}.")
-    for choice in run.choices():
-        st.caption(widgets.literal(choice))
+    if choices := run.choices():
+        st.caption("\n".join(f"- {widgets.literal(choice)}" for choice in choices))
     if not status.active:
         st.code(run.command(), language=None, wrap_lines=True)
+
+
+def _figures(run: Run, losses: list[tuple[int, float]], rough: np.ndarray | None) -> dict[str, go.Figure]:
+    figures = {"Loss": loss_curve(losses)}
+    if rough is not None:
+        figures["Preview"] = preview(rough, run.training(), run.observable, run.settings.model)
+    return figures
 
 
 def _delete_button(run: Run) -> None:

@@ -5,11 +5,15 @@ from dataclasses import asdict
 from html import escape
 
 import plotly.graph_objects as go
+import plotly.io as pio
 from plotly.offline import get_plotlyjs
 
 from tailkit import geometry
+from tailkit.diffusion.settings import Settings
 from tailkit.errors import InputError
+from tailkit.figures import theme
 from tailkit.figures.tails import VIEWS, Scene, tables
+from tailkit.geometry.summary import CONJECTURE, caveat
 from tailkit.progress import Progress, part, silent
 from tailkit.records import Records
 from tailkit.runs import Run
@@ -63,9 +67,14 @@ def report(
     for style, comparison in scene.generated.items():
         text = f"{_tag('strong', style.name)}: {escape(comparison.summary)}"
         parts.append(f'<p class="headline" style="border-color: {style.colour}">{text}</p>')
-    parts += [_note(note) for note in (*scene.judge.notes, *notes)]
+    parts += [_note(note) for note in (*scene.notes, *notes)]
     progress(0, "Scoring the baselines")
     parts += [_table(tables.scores(scene)), _note(tables.SCORES_CAPTION)]
+    parts += [
+        _tag("h2", "Return levels"),
+        _table(tables.return_levels(scene)),
+        _note(tables.RETURN_LEVELS_CAPTION),
+    ]
     if training is not None:
         parts += _geometry(scene, training, part(progress, 0.1, 0.4))
 
@@ -103,14 +112,20 @@ def _geometry(scene: Scene, training: Records, progress: Progress) -> Iterator[s
     except InputError as error:
         yield _tag("p", f"Not judged. {error}")
         return
-    yield f"<p>Verdict: {_tag('strong', checked.verdict)}. {escape(checked.reason)}</p>"
-    yield _note("This is a statement about geometry. That it foretells a model's success is a conjecture.")
+    reason = escape(f"{checked.reason} {caveat(checked)}")
+    yield f"<p>Verdict: {_tag('strong', checked.verdict)}. {reason}</p>"
+    yield _note(CONJECTURE)
 
 
 def _settings(name: str, run: Run) -> Iterator[str]:
     description, tally = run.description(), run.checkpoint().get("tally", {})
+    settings, usual = run.settings, asdict(Settings())
     facts = {
-        **{key.replace("_", " "): value for key, value in asdict(run.settings).items() if value is not None},
+        "model": settings.model,
+        "sampler": f"{settings.sampler_name}, {settings.sampler_steps} steps",
+        "seed": settings.seed,
+        # The defaults include those of other models, such as an α for Gaussian noise.
+        **{key.replace("_", " "): value for key, value in asdict(settings).items() if value != usual[key]},
         "steps taken": tally.get("step", 0),
         "seconds trained": round(tally.get("seconds", 0)),
         "created": description.get("created"),
@@ -124,9 +139,11 @@ def _settings(name: str, run: Run) -> Iterator[str]:
 
 
 def _plot(figure: go.Figure) -> str:
-    config = {"displaylogo": False, "showSendToCloud": False}
-    white = go.Figure(figure).update_layout(template="plotly_white")
-    return white.to_html(config, include_plotlyjs=False, full_html=False, default_height=figure.layout.height)
+    # A figure would check the whole template anew, which takes longer than all the rest.
+    white = figure.to_dict()
+    white["layout"]["template"] = pio.templates["plotly_white"].to_plotly_json()
+    options = {"include_plotlyjs": False, "full_html": False, "default_height": figure.layout.height}
+    return pio.to_html(white, theme.CONFIG, validate=False, **options)
 
 
 def _table(columns: tables.Table) -> str:

@@ -12,6 +12,13 @@ GREY = "#8A8F98"
 REFERENCE, TRAINING, EXTREME = GREY, BLUE, VERMILION
 RUN_COLOURS = (ORANGE, GREEN, PURPLE, SKY, VERMILION)
 
+CONFIG = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "modeBarButtonsToRemove": ["zoom", "pan", "select", "lasso", "zoomIn", "zoomOut", "autoScale"],
+}
+"""Dragging zooms, and a full toolbar would cover the legend."""
+
 
 def translucent(colour: str, opacity: float) -> str:
     red, green, blue = bytes.fromhex(colour[1:])

@@ -28,11 +28,12 @@ def density(summary: Summary, edges: np.ndarray) -> Curve:
     return replace(curve, x=curve.x + summary.grid.centre)
 
 
-def tail_thresholds(reference: Summary, side: str) -> np.ndarray:
-    """The stretch of the grid's ladder from the bulk to well beyond the reference's largest value."""
+def tail_thresholds(reference: Summary, side: str, training: Summary | None = None) -> np.ndarray:
+    """The stretch of the grid's ladder from the bulk to well beyond the largest measured value."""
     grid = reference.grid
     first = max(grid.thresholds(side)[0] / 2, grid.scale / 300)
-    return grid.ladder[(grid.ladder >= first) & (grid.ladder <= np.abs(grid.tail_edges).max())]
+    last = max(np.abs(grid.tail_edges).max(), 1.2 * training.maxima(side).max() if training else 0)
+    return grid.ladder[(grid.ladder >= first) & (grid.ladder <= last)]
 
 
 def exceedance(summary: Summary, side: str, thresholds: np.ndarray) -> Curve:
@@ -76,18 +77,26 @@ def maximum_density(measured: Measured, edges: np.ndarray) -> Curve:
     return record_density(summary.maxima(measured.side), summary.groups, edges, summary.stream)
 
 
-def return_levels(measured: Measured, units: Units) -> Curve:
+def return_levels(measured: Measured, units: Units, periods: np.ndarray | None = None) -> Curve:
     """The magnitude that is exceeded once in each period, on average. A record counts as one event at most.
 
     If events come at the rate 1 / T, a record of duration D holds one with probability 1 − exp(−D / T).
+    The periods are in the unit of the spacing. Beyond the set's own duration, the level is NaN.
     """
+    summary, (shortest, longest) = measured.summary, return_periods(measured, units)
+    periods = np.geomspace(shortest, longest, 40) if periods is None else periods
+    shares = -np.expm1(-shortest / periods)
+    levels = record_quantiles(
+        summary.maxima(measured.side), summary.groups, shares, summary.stream
+    ).interval()
+    return Curve(periods, levels.scaled(np.where(periods <= longest, 1, np.nan)))
+
+
+def return_periods(measured: Measured, units: Units) -> tuple[float, float]:
+    """The shortest and the longest that a set can show: one record's duration, and all of theirs."""
     summary = measured.summary
     positions = summary.records.shape[0] - (summary.observable.tau if summary.observable.lagged else 0)
-    records = np.geomspace(1, max(2, len(summary.groups)), 40)
-    levels = record_quantiles(
-        summary.maxima(measured.side), summary.groups, -np.expm1(-1 / records), summary.stream
-    )
-    return Curve(records * positions * units.spacing, levels.interval())
+    return positions * units.spacing, positions * units.spacing * max(1, len(summary.groups))
 
 
 def spectral_density(measured: Measured, units: Units) -> Curve:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from tailkit.errors import InputError
-from tailkit.observables import Observable
+from tailkit.observables import Observable, few_waves_note
 from tailkit.progress import Progress, part, silent
 from tailkit.records import Records
 from tailkit.tails.baselines import Baselines, baselines
@@ -65,6 +65,9 @@ class Judge:
             notes = [
                 f"The reference has {size}, and a level is judged only if {LEAST_GROUPS} groups exceed it."
             ]
+        if self.observable.kind == "wave_height":
+            series = len(self.reference.summary.groups) * np.prod(self.shape[1:])
+            notes += filter(None, [few_waves_note(self.reference.summary.totals.sum() / series)])
         if not self.independent:
             notes.append(
                 "With no independent reference, the training set stands in for one. "

@@ -29,7 +29,8 @@ class Interval:
         return Interval(self.value[index], self.low[index], self.high[index])
 
     def scaled(self, factor: float | np.ndarray, offset: float = 0.0) -> Interval:
-        return Interval(*(factor * x + offset for x in (self.value, self.low, self.high)))
+        value, *ends = (factor * x + offset for x in (self.value, self.low, self.high))
+        return Interval(value, *(ends[::-1] if np.all(factor < 0) else ends))
 
 
 @dataclass(frozen=True, eq=False)

@@ -82,7 +82,7 @@ def test_quick_settings_apply_and_slow_ones_go_to_the_background(monkeypatch):
     next(each for each in app.number_input if each.label == "Records").set_value(50).run()
     assert records_shown(button(app, "Apply").click().run()) == "50"
     app.button_group[0].set_value("thesis").run()
-    button(app, "Simulate in the background (about 10 min)").click().run()
+    button(app, "Simulate in the background (about 10 minutes)").click().run()
     assert [(source.name, source.size) for source in started] == [("annulus", "thesis")]
 
 
@@ -118,3 +118,17 @@ def test_odd_data_is_shown(values, options, link, tmp_path):
 def test_a_bad_link_gives_a_message_and_a_way_on(data, options, link):
     app = opened(data, options, **link)
     assert app.error and app.file_uploader
+
+
+def test_units_label_the_records_and_outlast_a_new_window_but_not_a_new_file(tmp_path):
+    np.save(path := tmp_path / "heave.npy", NOISE)
+    app = opened(path)
+    app.text_input(key="source-unit").set_value("cm").run()
+    app.text_input(key="source-sampling").set_value("fast").run()
+    assert "not a positive number and a unit" in app.error[0].value
+    app.text_input(key="source-sampling").set_value("2 Hz").run()
+    app.number_input(key="source-window").set_value(20).run()
+    density, typical, _ = (json.loads(chart.proto.spec)["layout"] for chart in app.get("plotly_chart"))
+    assert [x["xaxis"]["title"]["text"] for x in (density, typical)] == ["Δτ (cm)", "Position (s)"]
+    button(app, "Geomagnetic").click().run()
+    assert "unit" not in app.session_state["link"]

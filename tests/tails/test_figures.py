@@ -4,6 +4,7 @@ from html import escape
 
 import numpy as np
 import pytest
+from scipy.stats import norm
 
 from tailkit import Records
 from tailkit.export import csv_text
@@ -104,3 +105,25 @@ def test_names_stay_text_in_figures_tables_and_the_report(bursty):
     assert escape(MARKUP) in outside_scripts
     assert not re.search(r"<a |<img|<link|</script|src=", outside_scripts)
     assert "<script src" not in html
+
+
+@pytest.mark.parametrize(("side", "sign"), [("upper", 1), ("lower", -1)])
+def test_return_levels_are_gauge_readings_at_calendar_periods(rng, side, sign):
+    sets = 1000 + rng.standard_normal((3, 3000, 12))
+    training = Records(sets[2], unit="hPa", spacing=30, spacing_unit="min")
+    scene = scene_of(sets[0, :200], sets[1], training, Observable("value"), side=side)
+    table = tables.return_levels(scene)
+    assert table["Once in"] == ["6 h", "1 day", "7 days", "30 days", "1 year"]
+    assert table["model: x (hPa)"][-1] == "–"
+    for cell, days in zip(table["Training: x (hPa)"][1:4], (1, 7, 30), strict=True):
+        value, low, high = map(float, re.findall(r"[\d.]+", cell))
+        # Independent values pass the level once in the period's 48 values a day.
+        assert value == pytest.approx(1000 + sign * norm.ppf(np.exp(-1 / (48 * days))), abs=0.15)
+        assert low < value < high
+    assert "30 days" in VIEWS["Return levels"](scene)[0].figure.layout.xaxis.ticktext
+
+
+@pytest.mark.parametrize(("length", "warned"), [(100, True), (1000, False)])
+def test_records_of_few_waves_come_with_a_warning(rng, length, warned):
+    judge = prepare(rng.standard_normal((5, length)), None, Observable("wave_height"))
+    assert any("H/Hs reads low" in note for note in judge.notes) == warned

@@ -5,13 +5,21 @@ import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from tailkit.dashboard import tails_export, widgets
+from tailkit.dashboard import widgets
+from tailkit.datasets import Source, open_dataset
+from tailkit.diffusion.settings import Settings
 from tailkit.figures import tails
+from tailkit.observables import Observable
 from tailkit.paths import APP_FOLDER
+from tailkit.records import Records
+from tailkit.runs import Run, storage
+from tailkit.runs.creation import create_training
+from tailkit.runs.run import SAMPLES, STATUS
 
 
 @pytest.fixture
 def visit(tmp_path, monkeypatch):
+    monkeypatch.setattr("tailkit.runs.examples.of", lambda source: [])
     (tmp_path / "pages").symlink_to(APP_FOLDER / "pages")
     (tmp_path / "script.py").write_text(
         "import streamlit as st\nfrom tailkit.dashboard import selection\nselection.restore()\n"
@@ -95,4 +103,83 @@ def test_a_broken_link_still_shows_the_plots(visit, run, junk):
 
 
 def test_downloaded_samples_are_the_run_s(run):
-    assert np.array_equal(np.load(io.BytesIO(tails_export._npy(run.generated()).getvalue())), run.generated())
+    assert np.array_equal(np.load(io.BytesIO(widgets.npy_file(run.generated()).getvalue())), run.generated())
+
+
+def press(page, label):
+    return next(button for button in page.button if button.label.startswith(label)).click().run()
+
+
+def test_too_few_groups_are_named_before_training_and_one_click_mends_it(visit, empty_home, tmp_path, rng):
+    np.save(tmp_path / "buoy.npy", rng.standard_normal((48, 300)))
+    page = visit(data=str(tmp_path / "buoy.npy"), observable="wave_height", unit="cm")
+    assert "No model could be judged" in text(page)
+    assert "No model could be judged" in text(page.switch_page("pages/train.py").run())
+    press(page, "Hold out half")
+    assert not page.warning
+    assert "24 training records. The 24 held out can judge down to 1 in" in text(page)
+    assert {"observable": "wave_height", "unit": "cm"}.items() <= page.session_state["link"].items()
+
+
+def stored_run(data, samples=None, **options):
+    """A finished run, without the training."""
+    run = create_training(data, Settings("ddpm"), Observable(tau=1), **options)
+    storage.write_json(run.folder / STATUS, {"state": "finished"})
+    if samples is not None:
+        storage.append_rows(run.folder / SAMPLES, samples)
+    return run
+
+
+def test_a_run_of_an_array_is_found_and_scored_on_its_own_records(visit, empty_home, rng):
+    run = stored_run(Records(rng.standard_normal((60, 16)), unit="V"), rng.standard_normal((60, 16)))
+    page = visit(private=False, data="disc")
+    page.selectbox(key="other-run").set_value(run.folder.name).run()
+    assert names(page)[0] == ["Reference", "ddpm on data"]
+    assert "The reference, 60 records" in text(page)
+    assert "the training set stands in" in text(page)
+    assert "Δτ (V)" in json.loads(page.get("plotly_chart")[0].proto.spec)["layout"]["xaxis"]["title"]["text"]
+
+
+def test_a_run_of_an_array_that_is_the_training_set_gets_its_reference(visit, empty_home):
+    training = open_dataset(Source("disc")).training
+    stored_run(training, training.values, name="mine")
+    assert names(visit(data="disc"))[0] == ["Reference", "Training", "mine"]
+
+
+def test_examples_fill_the_page_until_a_run_has_samples(visit, empty_home, tmp_path, monkeypatch):
+    dataset = open_dataset(Source("geomagnetic"))
+    example = stored_run(dataset, dataset.training.values[:99], out=tmp_path / "example")
+    monkeypatch.setattr("tailkit.runs.examples.of", lambda source: [example])
+    own = stored_run(dataset)
+    assert names(visit())[0][2:] == ["ddpm (example)"]
+    storage.append_rows(own.folder / SAMPLES, dataset.training.values[:99])
+    page = visit()
+    assert names(page)[0][2:] == ["ddpm"]
+    assert names(page.checkbox(key="show-example").check().run())[0][2:] == ["ddpm", "ddpm (example)"]
+    assert [x.label for x in page.switch_page("pages/train.py").run().text_input] == ["Name"]
+
+
+def test_the_generate_buttons_ask_for_samples(visit, empty_home, monkeypatch):
+    asked, dataset = [], open_dataset(Source("geomagnetic"))
+    monkeypatch.setattr(Run, "sample_more", lambda run, count: asked.append((run, count)))
+    run = stored_run(dataset)
+    assert not [button for button in visit(private=False).button if "Generate" in button.label]
+    press(visit(), "Generate 10,000")
+    storage.append_rows(run.folder / SAMPLES, dataset.training.values[::150])
+    press(visit(), "Generate 27 more")
+    assert asked == [(run, 10_000), (run, 27)]
+
+
+def test_a_slow_reference_is_simulated_only_when_asked_for(visit, empty_home, monkeypatch):
+    started = []
+    monkeypatch.setattr("tailkit.runs.start_simulation", lambda source, owner: started.append(source))
+    monkeypatch.setattr(
+        "tailkit.datasets.catalogue.estimated_seconds",
+        lambda *_, role="training", **__: 300 * (role == "reference" and not started),
+    )
+    page = visit(data="disc")
+    assert "the training set stands in" in text(page)
+    assert "the training set stands in" not in text(
+        press(page, "Simulate the reference (about 5 minutes)").run()
+    )
+    assert started == [Source("disc")]

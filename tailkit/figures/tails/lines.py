@@ -14,7 +14,7 @@ from tailkit.tails.curves import Curve
 
 type Lines = list[tuple[Style, Curve]]
 
-HEIGHT = 400
+HEIGHT = 370
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +95,7 @@ def plot(
 def frame(x_title: str, y_title: str, **layout: Any) -> go.Figure:
     """With the legend below, where a long one does not push the curves off the screen."""
     legend = {"yref": "container", "y": 0, "tracegroupgap": 0, "font": {"size": 11}}
-    return theme.frame(x_title, y_title, height=HEIGHT, margin={"t": 10}, legend=legend, **layout)
+    return theme.frame(x_title, y_title, height=HEIGHT, margin={"t": 24}, legend=legend, **layout)
 
 
 def shade(figure: go.Figure, axis: str, start: float, stop: float, colour: str) -> None:
@@ -128,7 +128,14 @@ def _fitted_range(values: Iterable[np.ndarray], log: bool) -> tuple[float, float
 
 
 def _scale(log: bool, low: float, high: float) -> dict[str, Any]:
-    """Over a few decades Plotly would label 2, 3, ... between the powers of ten, in crowded small print."""
+    """Over a few decades Plotly would label the ticks between the powers of ten, in crowded small print."""
     if not log:
         return {"type": "linear"}
-    return {"type": "log", "dtick": 1} if 1.8 < np.log10(high) - np.log10(low) < 7 else {"type": "log"}
+    decades = np.log10(high) - np.log10(low)
+    if decades >= 7:
+        return {"type": "log"}
+    return {
+        "type": "log",
+        "minorloglabels": "complete",
+        "dtick": 1 if decades > 1.8 else "D2" if decades > 0.9 else None,
+    }

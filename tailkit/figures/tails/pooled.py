@@ -58,7 +58,8 @@ def densities(scene: Scene) -> list[Panel]:
 
 def exceedances(scene: Scene) -> list[Panel]:
     judge, baselines = scene.judge, scene.judge.baselines
-    thresholds = curves.tail_thresholds(judge.reference.summary, judge.side)
+    known = judge.training.summary if judge.training else None
+    thresholds = curves.tail_thresholds(judge.reference.summary, judge.side, known)
     summaries = {style: measured.summary for style, measured in scene.sets.items()}
     summaries |= {SURROGATE: baselines.surrogate.summary, HALF: baselines.half}
     lines = [(style, curves.exceedance(s, judge.side, thresholds)) for style, s in summaries.items()]
@@ -168,7 +169,9 @@ def preview(
     summaries = {TRAINING: judge.reference.summary, Style(f"Generated{unscored}", model_colour(model)): own}
     lines = [(style, curves.exceedance(s, judge.side, thresholds)) for style, s in summaries.items()]
     rarest = 1 / max(summary.totals.sum() for summary in summaries.values())
-    return _exceedance_figure(Scene(judge, {}), lines, thresholds, rarest).update_layout(height=260)
+    figure = _exceedance_figure(Scene(judge, {}), lines, thresholds, rarest)
+    inside = {"orientation": "v", "yref": "paper", "y": 0, "bgcolor": "rgba(0,0,0,0)"}
+    return figure.update_layout(height=240, legend=inside, yaxis_title="Exceedance")
 
 
 def _exceedance_figure(scene: Scene, lines: Lines, thresholds: np.ndarray, rarest: float) -> go.Figure:

@@ -3,8 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
+
 from tailkit.figures import theme
 from tailkit.tails import Comparison, Judge
+from tailkit.tails.curves import Curve, return_levels
 from tailkit.tails.measured import Measured
 
 _MODELS = ("auto", "ddpm", "dlpm")
@@ -62,6 +65,35 @@ class Scene:
         known = {} if self.judge.training is None else {TRAINING: self.judge.training}
         generated = {style: comparison.generated for style, comparison in self.generated.items()}
         return {REFERENCE: self.judge.reference, **known, **generated}
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """The judge's, with its last level as a size, and the median from which values are measured."""
+        judge, (symbol, factor, offset) = self.judge, self.level
+        first, *others = judge.notes
+        if len(judge.levels):
+            counted = "waves" if judge.observable.kind == "wave_height" else "values"
+            size = f"{offset + factor * judge.levels.thresholds[-1]:.4g} {self.unit}".strip()
+            first += f" That share of its {counted} has {symbol} {'above' if factor > 0 else 'below'} {size}."
+        if judge.observable.kind == "value":
+            first += f" Its median is {judge.reference.summary.grid.centre:.4g} {self.unit}".rstrip() + "."
+        return first, *others
+
+    @property
+    def level(self) -> tuple[str, float, float]:
+        """The symbol of a return level, and the factor and offset that make it of a magnitude.
+
+        On one side of the median, a value is given as it would be read from the gauge.
+        """
+        judge = self.judge
+        if judge.observable.kind != "value" or judge.side == "both":
+            return self.magnitude, 1.0, 0.0
+        return "x", 1.0 if judge.side == "upper" else -1.0, judge.reference.summary.grid.centre
+
+    def return_levels(self, periods: np.ndarray | None = None) -> list[tuple[Style, Curve]]:
+        """Of `level`, for each of the `sets`."""
+        found = {style: return_levels(x, self.judge.units, periods) for style, x in self.sets.items()}
+        return [(style, Curve(curve.x, curve.y.scaled(*self.level[1:]))) for style, curve in found.items()]
 
     @property
     def unit(self) -> str:

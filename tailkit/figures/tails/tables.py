@@ -3,12 +3,17 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
+
 from tailkit.figures.tails.scene import HALF, PARETO, SURROGATE, TRAINING, Scene, Style
 from tailkit.tails import Check
+from tailkit.tails.curves import return_periods
 from tailkit.tails.reach import Levels, Score
+from tailkit.tails.resampling import Interval
 from tailkit.tails.scores import Scalar, msle, shape
 from tailkit.tails.summary import Summary
 from tailkit.tails.wording import one_in, span
+from tailkit.units import round_spans, spoken
 
 type Table = dict[str, list[str]]
 
@@ -22,6 +27,10 @@ CHECKS_CAPTION = (
     "is outside what is allowed. It is undecided if the data is too scarce to be sure."
 )
 RATIOS_CAPTION = "Each set's exceedance over the reference's, at every level that the reference can judge."
+RETURN_LEVELS_CAPTION = (
+    "Each level is read from the set itself, so a period longer than the set has none. Brackets are 95 % "
+    "intervals. For a generated set they show chance alone, not the model's error: see its reach."
+)
 LIMITS = {"model": "its own error", "reference": "the reference's size", "generated": "its own size"}
 
 
@@ -52,6 +61,7 @@ def scores(scene: Scene) -> Table:
                 LIMITS[score.limit],
                 _with_interval(msle(summary, levels) if summary else None),
                 f"{_with_interval(form.factor)} to {one_in(form.down_to)}" if form else "–",
+                _largest(scene, summary),
                 "–" if beyond is None else f"{beyond[0]:,} (reference's rate: {beyond[1]:,.1f})",
             ]
         )
@@ -63,6 +73,7 @@ def scores(scene: Scene) -> Table:
         "Stopped by",
         "MSLE",
         "Shape",
+        "Most extreme",
         "Beyond the training maximum",
     ]
     return _columns(heads, rows)
@@ -79,8 +90,18 @@ def ratios(scene: Scene) -> Table:
     }
     found = {style: comparison.score for style, comparison in scene.generated.items()}
     for style, score in (found | ({TRAINING: own} if own else {})).items():
-        rows = zip(score.ratio.value, score.ratio.low, score.ratio.high, strict=True)
-        table[f"Ratio: {style.name}"] = [_with_interval(Scalar(*row)) for row in rows]
+        table[f"Ratio: {style.name}"] = _with_intervals(score.ratio)
+    return table
+
+
+def return_levels(scene: Scene) -> Table:
+    units = scene.judge.units
+    spans = [return_periods(measured, units) for measured in scene.sets.values()]
+    periods = round_spans(spans[0][0], max(longest for _, longest in spans), units.spacing_unit)
+    table = {"Once in": [spoken(period, units.spacing_unit) for period in periods]}
+    quantity = scene.level[0] + (scene.unit and f" ({scene.unit})")
+    for style, curve in scene.return_levels(np.array(periods)) if periods else []:
+        table[f"{style.name}: {quantity}"] = _with_intervals(curve.y)
     return table
 
 
@@ -99,15 +120,32 @@ def checks(scene: Scene) -> Table:
     return _columns(["Set", "Check", "Outcome", "Ratio", "Allowed"], rows)
 
 
+def _largest(scene: Scene, summary: Summary | None) -> str:
+    if summary is None or len(summary.groups) == 0:
+        return "–"
+    _, factor, offset = scene.level
+    return f"{offset + factor * float(summary.maxima(scene.judge.side).max()):.5g} {scene.unit}".strip()
+
+
 def _allowed(check: Check) -> str:
     low, high = check.allowed
     return f"at least {low:g}" if math.isinf(high) else f"{low:g} to {high:g}"
 
 
+def _with_intervals(estimates: Interval) -> list[str]:
+    rows = zip(estimates.value, estimates.low, estimates.high, strict=True)
+    return [_with_interval(Scalar(*row)) for row in rows]
+
+
 def _with_interval(scalar: Scalar | None) -> str:
     if scalar is None or math.isnan(scalar.value):
         return "–"
-    return f"{scalar.value:.3g} [{scalar.low:.3g}, {scalar.high:.3g}]".replace("inf", "∞")
+    # A level of 1013 hPa needs more digits than a ratio does, or its interval would vanish.
+    digits = 3
+    while digits < 8 and scalar.low < scalar.high < scalar.low + abs(scalar.value) * 10 ** (2 - digits) / 2:
+        digits += 1
+    value, low, high = (f"{float(f'{x:.{digits}g}'):.8g}" for x in (scalar.value, scalar.low, scalar.high))
+    return f"{value} [{low}, {high}]".replace("inf", "∞")
 
 
 def _columns(heads: list[str], rows: list[list[str]]) -> Table:

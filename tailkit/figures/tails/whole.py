@@ -6,9 +6,11 @@ import plotly.graph_objects as go
 from tailkit.figures import theme
 from tailkit.figures.tails.lines import Lines, Panel, frame, off_axis_note, plot
 from tailkit.figures.tails.scene import TRAINING, Scene
+from tailkit.observables import ROGUE
 from tailkit.tails import curves
 from tailkit.tails.curves import Curve
 from tailkit.tails.resampling import Interval
+from tailkit.units import SECONDS, round_spans, spoken
 
 
 def maxima(scene: Scene) -> list[Panel]:
@@ -18,25 +20,41 @@ def maxima(scene: Scene) -> list[Panel]:
     figure = plot(
         densities, theme.axis_title(f"max {scene.magnitude}", scene.unit), "Density", log_x=log, log_y=True
     )
-    levels = [(style, curves.return_levels(measured, judge.units)) for style, measured in scene.sets.items()]
-    top = 2 * judge.reference.summary.maxima(judge.side).max()
-    level_figure = plot(
-        levels,
-        theme.axis_title("Return period", judge.units.spacing_unit),
-        theme.axis_title(scene.magnitude, scene.unit),
+    caption = "With 95 % bands." + off_axis_note(densities)
+    return [_return_levels(scene), Panel("PDF of each record's maximum", figure, caption, densities)]
+
+
+def _return_levels(scene: Scene) -> Panel:
+    judge, (symbol, factor, _) = scene.judge, scene.level
+    lines, unit = scene.return_levels(), judge.units.spacing_unit
+    # The axis fits the measured curves, which a wild generator would flatten.
+    measured = np.concatenate([curve.y.value for style, curve in lines if style not in scene.generated])
+    low, high = measured.min(), measured.max()
+    log, room = bool(0 < 50 * low < high), (high - low) * np.array([0.1, 0.6])[:: int(factor)]
+    y_range = (low / 1.5, high * 4) if log else (low - room[0], high + room[1])
+    figure = plot(
+        lines,
+        theme.axis_title("Return period", "" if unit in SECONDS else unit),
+        theme.axis_title(symbol, scene.unit),
         log_x=True,
-        y_range=(0, top) if top > 0 else None,
+        log_y=log,
+        y_range=y_range if low < high else None,
         pin=True,
     )
-    declustered = (
-        "The level passed once in each period. A record counts as one event, however often it passes."
-    )
-    return [
-        Panel(
-            "PDF of each record's maximum", figure, "With 95 % bands." + off_axis_note(densities), densities
-        ),
-        Panel("Return levels", level_figure, declustered, levels),
-    ]
+    ticks = round_spans(lines[0][1].x[0], max(curve.x[-1] for _, curve in lines), unit)
+    if unit in SECONDS and len(ticks) > 1:
+        figure.update_xaxes(tickmode="array", tickvals=ticks, ticktext=[spoken(tick, unit) for tick in ticks])
+        for trace in figure.select_traces(lambda trace: "lines" in trace.mode):
+            trace.text = [spoken(period, unit) for period in trace.x]
+            trace.hovertemplate = trace.hovertemplate.replace("%{x:.4g}", "%{text}")
+    elif unit in SECONDS:
+        figure.update_xaxes(title=theme.axis_title("Return period", unit))
+    if judge.observable.kind == "wave_height":
+        figure.add_hline(ROGUE, line={"color": theme.GREY, "dash": "dot"}, annotation_text="rogue")
+    caption = "The level passed once in each period. A record counts as one event, however often it passes."
+    if judge.observable.kind == "value" and judge.side == "both":
+        caption += " For levels of x itself, choose the upper or the lower tail."
+    return Panel("Return levels", figure, caption, lines)
 
 
 def spectra(scene: Scene) -> list[Panel]:
@@ -97,6 +115,7 @@ def _rows(lines: Lines, x_title: str) -> go.Figure:
             "domain": domain,
             "nticks": 3,
             "zeroline": False,
+            "exponentformat": "power",
             "matches": "y" if row > 1 else None,
         }
         line = {"color": style.colour, "width": 1}
