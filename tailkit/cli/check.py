@@ -30,7 +30,7 @@ def check(source: str, extreme_sd: float, interior_sd: float, as_json: bool, **o
     from tailkit.geometry.team import launched_team
 
     with launched_team() as team, progress_bar() as progress:
-        dataset = open_dataset(source_from(source, options), progress)
+        dataset = open_dataset(source_from(source, options), progress, keep=True)
         records, observable = dataset.records, observable_from(dataset.observable, options)
         cutoffs = {"extreme_sd": extreme_sd, "interior_sd": interior_sd}
         result = geometry.check(

@@ -33,7 +33,7 @@ def data(name: str | None, out: str | None, force: bool, as_json: bool, **option
     source = source_from(name, options)
     path = new_file(out, force) if out else None
     with progress_bar() as progress:
-        dataset = open_dataset(source, progress)
+        dataset = open_dataset(source, progress, keep=True)
     records, observable = dataset.records, observable_from(dataset.observable, options)
     summary, groups = summarise(records, observable), len(set(records.groups.tolist()))
     if path:

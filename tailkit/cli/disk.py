@@ -11,7 +11,7 @@ from tailkit.errors import InputError
 @click.command()
 @click.option("--clear", is_flag=True, help="Empty it. Runs are not in it and stay.")
 def cache(clear: bool) -> None:
-    """Show the size of the cache of simulations, sweeps and tail statistics."""
+    """Show the size of the cache of simulations, parsed tables, sweeps and tail statistics."""
     from tailkit import cache as store
     from tailkit.paths import home
 

@@ -54,7 +54,8 @@ class Dataset:
         return split(self.records, fold=self.source.fold, folds=self.source.folds, seed=self.source.seed)
 
 
-def open_dataset(source: Source, progress: Progress = silent) -> Dataset:
+def open_dataset(source: Source, progress: Progress = silent, *, keep: bool = False) -> Dataset:
+    """With `keep`, a parsed table is cached, which slows its first reading a little and speeds the next."""
     if images.is_folder(source):
         records, width = images.read(source)
         return Dataset(source, records, Observable(tau=1), width)
@@ -64,7 +65,7 @@ def open_dataset(source: Source, progress: Progress = silent) -> Dataset:
     else:
         from tailkit.datasets import readers
 
-        signal = readers.read(source, part(progress, 0, 0.8))
+        signal = readers.read(source, part(progress, 0, 0.8), keep=keep)
         progress(0.8, "Cutting records")
         records = cut(signal, source, origin=Path(source.name).name)
         suggested = Observable()

@@ -2,7 +2,7 @@
 
 import io
 import json
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import click
 import numpy as np
@@ -17,7 +17,7 @@ from tailkit import InputError, load
 from tailkit.cli import main
 from tailkit.cli.data import data
 from tailkit.cli.source_options import source_from, source_options
-from tailkit.datasets import Source, open_dataset, uploads
+from tailkit.datasets import Source, open_dataset, readers, uploads
 from tailkit.diffusion.settings import Settings
 from tailkit.observables import Observable
 from tailkit.runs.creation import create_training
@@ -124,6 +124,25 @@ def test_uploads_are_listed_and_deleted_only_when_asked(walk, empty_home):
         load(used)
     assert len(run.training()) + len(run.reference()) == 10
     assert uploads.store("used.csv", content) == used
+
+
+def test_a_kept_table_gives_the_same_records_until_it_changes(walk, write, empty_home, monkeypatch):
+    def table(levels):
+        rows = (f"{n % 160 / 2},{'ab'[n // 160]},{x}" for n, x in enumerate(levels))
+        return Source(str(write(["Gauge 7", "time (s),station,level (m)", *rows])), window=32)
+
+    def described(source, **options):
+        return vars(open_dataset(source, **options).records)
+
+    source = table(walk)
+    expected = described(source)
+    np.testing.assert_equal(described(source, keep=True), expected)
+    with monkeypatch.context() as patched:
+        patched.delattr(readers, "opened")
+        np.testing.assert_equal(described(source, keep=True), expected)
+        assert described(replace(source, window=16), keep=True)["values"].shape == (20, 16)
+    assert described(replace(source, time="none"), keep=True)["spacing_unit"] == "samples"
+    assert described(table(walk[::-1]), keep=True)["values"][0, 0] == walk[-1]
 
 
 def test_the_command_reports_and_saves(walk, write, tmp_path):

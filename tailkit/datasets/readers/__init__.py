@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 from tailkit.datasets.catalogue import CATALOGUE
-from tailkit.datasets.readers import trial
+from tailkit.datasets.readers import kept, trial
 from tailkit.datasets.readers.contents import Contents, Preview
 from tailkit.datasets.signal import Signal
 from tailkit.datasets.source import Source
@@ -26,14 +26,18 @@ _FORMATS = {
 }
 _CRASH_PRONE = (b"MATLAB 5", b"CDF\x01", b"CDF\x02", b"CDF\x05")
 """The readers of these formats are known to crash on damaged files, so every caller tries them first."""
+_SLOW = ("delimited", "excel", "parquet", "matlab")
 _PICKLES = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 _ARCHIVES = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
 _BINARY_SUFFIXES = {".npy", ".npz", ".parquet", ".xlsx", ".mat", ".h5", ".hdf5", ".nc"}
 
 
-def read(source: Source, progress: Progress = silent) -> Signal:
-    """The chosen column or variable, in file order."""
+def read(source: Source, progress: Progress = silent, *, keep: bool = False) -> Signal:
+    """The chosen column or variable, in file order. With `keep`, one that is slow to parse is cached."""
     progress(0.0, "Reading the file")
+    path = Path(source.name)
+    if keep and _format(path)[0] in _SLOW and path.stat().st_size <= kept.MAX_BYTES:
+        return kept.kept(source, lambda: read(source, progress))
     with opened(source) as contents:
         return contents.read(source, progress)
 
