@@ -5,8 +5,11 @@ import json
 import logging
 import shutil
 import sqlite3
+import weakref
 import zipfile
 from collections.abc import Callable, Mapping
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import diskcache
@@ -38,13 +41,26 @@ class _BytesOnlyDisk(diskcache.Disk):
 
 
 def _open() -> diskcache.Cache:
-    return diskcache.Cache(
-        home("cache"),
+    """The cache, set up again only if its folder has been deleted or changed meanwhile."""
+    index = home("cache") / diskcache.core.DBNAME
+    index.touch()
+    return _set_up(index, index.stat().st_ino, SIZE_LIMIT)
+
+
+@lru_cache(maxsize=1)
+def _set_up(index: Path, inode: int, size_limit: int) -> diskcache.Cache:
+    cache = diskcache.Cache(
+        index.parent,
         disk=_BytesOnlyDisk,
-        size_limit=SIZE_LIMIT,
+        size_limit=size_limit,
         eviction_policy="least-recently-used",
         cull_limit=2,  # the default of 10 can evict the entry just stored
     )
+    # Closing SQLite's last connection waits for the disk, which would be most of a lookup's time.
+    idle = sqlite3.connect(index, check_same_thread=False)
+    weakref.finalize(cache, idle.close)
+    idle.execute("PRAGMA schema_version").fetchall()
+    return cache
 
 
 def fingerprint(array: np.ndarray) -> str:
@@ -95,4 +111,5 @@ def size() -> int:
 
 def clear() -> None:
     """Remove every entry. Runs are kept elsewhere and stay."""
-    shutil.rmtree(home("cache"))
+    _set_up.cache_clear()
+    shutil.rmtree(home("cache"), ignore_errors=True)  # Windows keeps an index that another process has open

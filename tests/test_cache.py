@@ -1,3 +1,6 @@
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
 import diskcache
 import numpy as np
 import pytest
@@ -17,6 +20,15 @@ def test_a_result_is_computed_once_until_the_cache_is_cleared():
     assert (cache.size(), stored("a", 4)) == (0, 4)
 
 
+def test_the_folder_may_be_deleted_while_it_is_in_use(empty_home, caplog):
+    with ThreadPoolExecutor(4) as threads:
+        for value in range(3):
+            assert list(threads.map(stored, range(8), [value] * 8)) == [value] * 8
+            assert list(threads.map(stored, range(8), [-1] * 8)) == [value] * 8
+            shutil.rmtree(empty_home / "cache")
+    assert not caplog.records
+
+
 def test_a_damaged_entry_is_recomputed_and_harms_no_other(empty_home):
     stored("a", 1)
     (file,) = empty_home.rglob("*.val")
@@ -27,6 +39,7 @@ def test_a_damaged_entry_is_recomputed_and_harms_no_other(empty_home):
 
 def test_a_damaged_index_still_gives_results(empty_home):
     stored("a", 1)
+    cache._set_up.cache_clear()  # as a new process would find it
     (empty_home / "cache" / "cache.db").write_bytes(b"not a database" * 100)
     assert stored("a", 2) == 2
 
@@ -46,6 +59,7 @@ def test_the_cache_keeps_to_its_limit_and_keeps_the_newest(monkeypatch):
     monkeypatch.setattr(cache, "SIZE_LIMIT", 2**20)
     for key in range(30):
         stored(key, key)
+    cache._set_up.cache_clear()  # SQLite's log, of up to 4 MB, goes with the last connection
     assert cache.size() < 1.3 * 2**20
     assert (stored(29, -1), stored(0, -1)) == (29, -1)
 
