@@ -30,7 +30,7 @@ SAMPLINGS = {
 def mnist(
     folder: str | os.PathLike[str] | None = None,
     seeds: int = 1,
-    steps: int = 3000,
+    steps: int = 13_000,
     models: Sequence[str] = tuple(SAMPLINGS),
     progress: Progress = silent,
 ) -> Result:

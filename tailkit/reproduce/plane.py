@@ -132,7 +132,7 @@ def stable(seeds: int = 5, alphas: Sequence[float] = published.ALPHAS, progress:
 
 
 def grid(seeds: int = 5, alphas: Sequence[float] = published.ALPHAS, progress: Progress = silent) -> Result:
-    entrants = [*_entrants(published.F1, alphas), Entrant("ddpm", longer=4)]
+    entrants = [*_entrants(published.F1, alphas), Entrant("ddpm", longer=12)]
     contest = _Contest.held("grid", entrants, seeds, progress)
     f1, modes = _grid_tables(contest, published.F1)
     best = max(f1.rows[:-1], key=lambda row: row.ours.mean)
