@@ -55,7 +55,7 @@ class Records:
             )
         values.flags.writeable = False
         object.__setattr__(self, "values", values)
-        if len(self.groups) == 0:
+        if self.groups is None or np.size(self.groups) == 0:
             object.__setattr__(self, "groups", np.arange(len(values)))
         for label in ("groups", "starts", "severity"):
             if (given := getattr(self, label)) is None:

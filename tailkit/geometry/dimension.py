@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tailkit.errors import InputError
 from tailkit.geometry.sweeps import Sweep, sweep
 from tailkit.records import Records
 
@@ -48,6 +49,8 @@ class Dimension:
 def correlation_dimension(x: Sweep | Records | ArrayLike) -> Dimension:
     """The dimension of a set, or of the set behind a sweep from δmin to δmax."""
     swept = x if isinstance(x, Sweep) else sweep(x)
+    if not swept.deltas[0] <= swept.delta_min <= swept.delta_max < swept.deltas[-1]:
+        raise InputError("A dimension needs a sweep from δmin to δmax. Pass the records, or sweep(x).")
     within = swept.counts.sum(axis=1, dtype=np.int64)
     # Below δmin a record's only neighbours are its own copies.
     pairs = (within - within[0]) / 2

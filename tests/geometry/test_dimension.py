@@ -3,6 +3,7 @@ import pytest
 from numpy.random import default_rng
 from scipy.spatial.distance import pdist
 
+from tailkit import InputError, sweep
 from tailkit.geometry import correlation_dimension
 
 
@@ -34,6 +35,12 @@ def test_the_integral_counts_every_pair_of_distinct_records():
     x = np.vstack([square()[:300], square()[:100]])
     found, apart = correlation_dimension(x), pdist(x)
     assert found.integral == pytest.approx([np.mean(apart[apart > 0] < delta) for delta in found.deltas])
+
+
+def test_a_sweep_of_part_of_the_range_is_refused():
+    """Its first δ would pass for one with no pairs, and its last for one with all."""
+    with pytest.raises(InputError, match="from δmin to δmax"):
+        correlation_dimension(sweep(square()[:300], np.geomspace(0.05, 0.5, 40)))
 
 
 @pytest.mark.parametrize(("count", "message"), [(800, "no scaling range"), (20, "too few"), (2, "too few")])

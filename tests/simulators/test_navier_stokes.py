@@ -81,7 +81,8 @@ def test_energy_changes_by_the_work_done_less_the_dissipation():
     flow, rows = stirred_flow(Box(16, precision=np.float64)), []
     ease_in(flow, 0.005)
     for _ in range(301):
-        rows.append((flow.energy(), flow.injection(), flow.dissipation()))
+        power = flow.box.mean_product(flow.modes, flow.forcing.modes())
+        rows.append((flow.energy(), power, flow.dissipation()))
         flow.advance(0.005)
     energy, injection, dissipation = np.transpose(rows)
     work, heat = simpson(injection, dx=0.005), simpson(dissipation, dx=0.005)

@@ -60,13 +60,9 @@ def _not_self_contained(name: str, kind: str) -> InputError:
 
 def _text(dataset: h5py.Dataset, attribute: str) -> str:
     value = dataset.attrs.get(attribute, "")
-    return (
-        value.decode(errors="replace")
-        if isinstance(value, bytes)
-        else value
-        if isinstance(value, str)
-        else ""
-    )
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return value if isinstance(value, str) else ""
 
 
 def _is_data(dataset: h5py.Dataset) -> bool:

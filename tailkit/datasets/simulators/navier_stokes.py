@@ -157,10 +157,6 @@ class Flow:
     def dissipation(self) -> float:
         return self.viscosity * self.box.mean_product(self.modes, self.box.k_squared * self.modes)
 
-    def injection(self) -> float:
-        """The rate at which the force does work."""
-        return self.box.mean_product(self.modes, self.forcing.modes()) if self.forcing else 0.0
-
     def advance(self, interval: float) -> None:
         """Move on by `interval`, in as many equal steps as the fastest fluid needs."""
         velocity = self.box.to_grid(self.modes)
