@@ -137,6 +137,7 @@ class Explorer {
   layout() {
     const { set, ink } = this, gridcolor = "rgba(138,143,152,0.18)", clear = "rgba(0,0,0,0)";
     const axis = (text, more) => ({ title: { text }, gridcolor, zeroline: false, exponentformat: "power", ...more });
+    const decades = set.xLog && set.xRange[1] - set.xRange[0] > 2 && set.xRange[1] - set.xRange[0] < 12 ? 1 : undefined;
     return {
       ...this.size(),
       margin: { ...MARGIN, autoexpand: false },
@@ -145,7 +146,7 @@ class Explorer {
       plot_bgcolor: clear,
       modebar: { bgcolor: clear, color: set.colours.line, activecolor: ink },
       legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false },
-      xaxis: axis(set.xTitle, { type: set.xLog ? "log" : "linear", range: [...set.xRange] }),
+      xaxis: axis(set.xTitle, { type: set.xLog ? "log" : "linear", range: [...set.xRange], dtick: decades }),
       yaxis: axis("Boundary degree B", { type: "log", range: [...set.yRange], dtick: set.yRange[1] > 2 ? 1 : "D2" }),
       dragmode: this.plot.layout?.dragmode ?? "lasso",
       hovermode: false,
@@ -345,6 +346,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   if (!explorers.has(parentElement)) explorers.set(parentElement, new Explorer(parentElement));
   const explorer = explorers.get(parentElement);
   explorer.show(data, setTriggerValue);
+  if (!window.tailkitPlotlyConfirmed) setTriggerValue("loaded", (window.tailkitPlotlyConfirmed = true));
   return () => {
     explorers.delete(parentElement);
     explorer.remove();

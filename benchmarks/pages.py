@@ -30,7 +30,8 @@ CLICK = """async (control) => {
   const app = document.querySelector("[data-testid=stApp]"), start = performance.now();
   let ran = false, last = start;
   const changed = () => requestAnimationFrame(() => setTimeout(() => (last = performance.now())));
-  const content = new MutationObserver(changed), state = new MutationObserver(() => (ran = true));
+  const content = new MutationObserver(changed);
+  const state = new MutationObserver(() => ((ran = true), (last = performance.now()), changed()));
   content.observe(app.querySelector("[data-testid=stMain]"), { subtree: true, childList: true });
   state.observe(app, { attributeFilter: ["data-test-script-state"] });
   control.click();

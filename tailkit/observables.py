@@ -6,7 +6,6 @@ from numbers import Integral
 import numpy as np
 
 from tailkit.errors import InputError
-from tailkit.records import batch_slices
 
 OBSERVABLES = {
     "increment": "Increment Δτ",
@@ -14,6 +13,8 @@ OBSERVABLES = {
     "log_return": "Log return",
     "wave_height": "Wave height H/Hs",
 }
+PIECE_VALUES = 2**16
+"""So many values fit in the processor's cache, which makes a chain of array steps quick."""
 ROGUE = 2
 """A rogue wave is more than this many times the significant height."""
 _FEWEST_WAVES = 100
@@ -81,9 +82,10 @@ class Observable:
         """Each record's largest magnitude: max|Δτ| for increments, and 0 for a record with no wave."""
         centre = self.centre(values)
         severity = np.empty(len(values))
-        for rows in batch_slices(values):
-            observed = self.of(values[rows]).reshape(len(severity[rows]), -1)
-            severity[rows] = np.fmax(
+        step = max(1, PIECE_VALUES // values[0].size)
+        for start in range(0, len(values), step):
+            observed = self.of(piece := values[start : start + step]).reshape(len(piece), -1)
+            severity[start : start + step] = np.fmax(
                 np.fmax.reduce(observed, axis=1) - centre, centre - np.fmin.reduce(observed, axis=1)
             )
         return np.where(np.isnan(severity), 0.0, severity)

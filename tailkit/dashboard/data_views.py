@@ -14,7 +14,6 @@ from tailkit.errors import InputError
 from tailkit.figures import data as figures
 from tailkit.observables import Observable
 from tailkit.records import Records
-from tailkit.tails.wording import one_in
 
 _EXAMPLES = ("Typical records", "The most extreme records")
 _MEASURED = Shelf(24)
@@ -82,10 +81,9 @@ def _account(dataset: Dataset, observable: Observable) -> None:
     notes = list(dataset.records.notes)
     if selection.is_split(dataset):
         try:
-            split = f"For training: {len(dataset.training):,} records. Held out: {len(dataset.reference):,}"
-            if rarest := held_out.rarest_level(dataset, observable):
-                split += f", which can judge a model down to {one_in(rarest)}"
-            notes = [*dataset.training.notes, f"{split}."]
+            split = f"For training: {len(dataset.training):,} records. Held out: {len(dataset.reference):,}."
+            notes = [*dataset.training.notes, split]
+            held_out.warn_if_scarce(dataset, observable)
         except InputError as error:
             notes.append(str(error))
     if notes:

@@ -48,16 +48,25 @@ def explorer(view: SweepView, on_pick: Callable[[], None]) -> tuple[int, np.ndar
         }
         on_pick()
 
-    _component()(data=sent[1], key=_KEY, on_step_change=remember_step, on_picked_change=remember_picked)
+    _component()(
+        data=sent[1],
+        key=_KEY,
+        on_step_change=remember_step,
+        on_picked_change=remember_picked,
+        on_loaded_change=lambda: st.session_state.update(has_plotly=True),
+    )
     return step, np.array(picked, np.int64)
 
 
 def load_plotly() -> None:
     """Send the explorer's copy of plotly.js. Call it before slow work, which the browser's then overlaps.
 
-    As part of the explorer, its 5 MB would travel again with every change of the data.
+    Every rerun would pack and unpack its 5 MB, so it is sent only until the browser says that it has it.
     """
-    _plotly_loader()(key="plotly_loader")
+    if st.session_state.get("has_plotly"):
+        st.empty()  # so that what follows keeps its place
+    else:
+        _plotly_loader()(key="plotly_loader")
 
 
 @cache
@@ -95,9 +104,10 @@ def _pack(view: SweepView, start: dict[str, Any]) -> bytes:
     logs = np.log10(sweep.degrees, dtype=np.float32)
     low, high = float(logs.min()), float(logs.max())
     log_step = (high - low) / 65535 or 1.0
+    extremes, spreads = np.count_nonzero(view.extreme), np.ptp(sweep.degrees, axis=1)
     header = start | {
         "count": len(view.severity),
-        "steps": [_step(view, step) for step in range(len(sweep.deltas))],
+        "steps": [_step(view, step, extremes, spread == 0) for step, spread in enumerate(spreads)],
         "recommended": sweep.recommended,
         "deltaMin": sweep.delta_min,
         "deltaMax": sweep.delta_max,
@@ -123,14 +133,13 @@ def _pack(view: SweepView, start: dict[str, Any]) -> bytes:
     return b"".join([len(text).to_bytes(4, "little"), text, *(array.tobytes() for array in arrays)])
 
 
-def _step(view: SweepView, step: int) -> dict[str, Any]:
-    shares, standing, extremes = view.shares, Standing(view.sweep.standings[step]), view.extreme.sum()
+def _step(view: SweepView, step: int, extremes: np.intp, flat: bool) -> dict[str, Any]:
+    shares, standing = view.shares, Standing(view.sweep.standings[step])
 
     def percent(share: float) -> str:
         return "–" if np.isnan(share) else f"{share:.0%}"
 
     interval = f"of {extremes:,}; 95% interval {shares.low[step] * 100:z.0f}–{shares.high[step]:.0%}"
-    flat = np.ptp(view.sweep.degrees[step]) == 0
     return {
         "delta": view.sweep.deltas[step],
         "cutoff": shares.cutoffs[step],

@@ -1,5 +1,6 @@
 """What the held-out records can judge, said before any time is spent on training."""
 
+import numpy as np
 import streamlit as st
 
 from tailkit.dashboard import selection, widgets
@@ -10,7 +11,14 @@ from tailkit.tails.foresight import foresee, remedies
 from tailkit.tails.reach import LEAST_GROUPS
 from tailkit.tails.wording import counted, one_in
 
+_AMPLE_GROUPS = 200
 _FORESEEN = Shelf(64)
+
+
+def warn_if_scarce(dataset: Dataset, observable: Observable) -> None:
+    """For a page that needs no more than the warning, and need not measure an ample set."""
+    if len(np.unique(dataset.records.groups)) < _AMPLE_GROUPS * dataset.source.folds:
+        rarest_level(dataset, observable)
 
 
 def rarest_level(dataset: Dataset, observable: Observable) -> float | None:

@@ -36,13 +36,13 @@ def axis_title(quantity: str, unit: str = "") -> str:
 
 def frame(x_title: str, y_title: str, *, height: int = 340, **layout: Any) -> go.Figure:
     """An empty figure. It sets no background or font, so it follows the page's theme."""
-    figure = go.Figure(
-        layout={
-            "height": height,
-            "margin": {"l": 60, "r": 15, "t": 30, "b": 50},
-            "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
-            "xaxis": {"title": x_title, "exponentformat": "power", "zeroline": False},
-            "yaxis": {"title": y_title, "exponentformat": "power", "zeroline": False},
-        }
-    )
-    return figure.update_layout(**layout)
+    usual = {
+        "height": height,
+        "margin": {"l": 60, "r": 15, "t": 30, "b": 50},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "xaxis": {"title": x_title, "exponentformat": "power", "zeroline": False},
+        "yaxis": {"title": y_title, "exponentformat": "power", "zeroline": False},
+    }
+    # Merged here, since `update_layout` takes several times as long as making the figure.
+    merged: dict[str, Any] = {name: usual[name] | layout[name] for name in usual.keys() & layout.keys()}
+    return go.Figure(layout=usual | layout | merged)

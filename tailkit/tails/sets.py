@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tailkit import cache
+from tailkit.observables import PIECE_VALUES
 from tailkit.progress import Progress, silent
 from tailkit.records import Records, RecordStream, batch_slices, numeric_array
 
@@ -17,7 +18,6 @@ VERSION = 1
 BLOCKS = 251
 """Groups are dealt into this many blocks, which are what is resampled. Prime, so any labels spread."""
 
-PIECE_VALUES = 2**16
 SAMPLE_VALUES = 2**22
 SAMPLE_RECORDS = 2**14
 
@@ -63,7 +63,7 @@ class RecordSet:
         return compute() if self.key is None else cache.cached(self.derived(*how), compute)
 
     def pieces(self, progress: Progress = silent, activity: str = "") -> Iterator[Batch]:
-        """The set in pieces that fit in the processor's cache, which makes a chain of array steps quick."""
+        """The set in pieces of about `PIECE_VALUES`."""
         done = 0
         for values, groups in self.read():
             progress(done / self.count, activity)
