@@ -76,10 +76,8 @@ def count_impossible(records: RecordSet, lowest: float, highest: float) -> int:
         return 0
 
     def compute() -> cache.Arrays:
-        low, high = (
-            np.float64(lowest),
-            np.float64(highest),
-        )  # a Python float would be rounded to the data's type
+        # A Python float would be rounded to the data's type.
+        low, high = np.float64(lowest), np.float64(highest)
         return {"count": np.sum([np.count_nonzero((x < low) | (x > high)) for x, _ in records.read()])}
 
     return int(records.cached(["impossible", lowest, highest], compute)["count"])

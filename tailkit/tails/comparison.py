@@ -1,6 +1,7 @@
 """The verdict on one generated set."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -77,6 +78,14 @@ class Comparison:
     @property
     def non_finite(self) -> int:
         return self.generated.summary.non_finite
+
+    @cached_property
+    def stray_negatives(self) -> int:
+        """How many generated values are negative, if a sample of the measured sets has none."""
+        measured = (self.judge.training, self.judge.reference)
+        if any(count_impossible(x.summary.records.sample, 0, np.inf) for x in measured if x is not None):
+            return 0
+        return count_impossible(self.generated.summary.records, 0, np.inf)
 
     @property
     def beyond_training(self) -> tuple[int, float] | None:

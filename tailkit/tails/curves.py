@@ -8,7 +8,16 @@ from tailkit import cache
 from tailkit.observables import Observable
 from tailkit.tails.grid import just_below
 from tailkit.tails.measured import Measured, Units
-from tailkit.tails.resampling import Estimate, Interval, Tally, by_block, record_exceedance, record_quantiles
+from tailkit.tails.resampling import (
+    REFERENCE,
+    TRAINING,
+    Estimate,
+    Interval,
+    Tally,
+    by_block,
+    record_exceedance,
+    record_quantiles,
+)
 from tailkit.tails.sets import BLOCKS, keep, usable
 from tailkit.tails.summary import Summary
 
@@ -96,7 +105,9 @@ def return_periods(measured: Measured, units: Units) -> tuple[float, float]:
     """The shortest and the longest that a set can show: one record's duration, and all of theirs."""
     summary = measured.summary
     positions = summary.records.shape[0] - (summary.observable.tau if summary.observable.lagged else 0)
-    return positions * units.spacing, positions * units.spacing * max(1, len(summary.groups))
+    # Overlapping windows show the same time again. Generated records do not.
+    records = len(summary.groups) * (units.advance if summary.stream in (REFERENCE, TRAINING) else 1)
+    return positions * units.spacing, positions * units.spacing * max(1, records)
 
 
 def spectral_density(measured: Measured, units: Units) -> Curve:

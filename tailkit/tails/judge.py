@@ -96,7 +96,7 @@ def prepare(
     if side == "lower" and observable.kind == "wave_height":
         raise InputError("Wave heights have only an upper tail.")
     described = next((x for x in (training, reference) if isinstance(x, Records)), None)
-    units = Units(described.unit, described.spacing, described.spacing_unit) if described else Units()
+    units = Units.of(described) if described else Units()
     independent = reference is not None
     if reference is None:
         reference, training = training, None

@@ -7,6 +7,7 @@ import numpy as np
 
 from tailkit.observables import Observable
 from tailkit.progress import Progress, silent
+from tailkit.records import Records
 from tailkit.tails import novelty, spectrum
 from tailkit.tails.grid import survey
 from tailkit.tails.resampling import Estimate, record_quantiles
@@ -19,9 +20,18 @@ DISTANCE_POINTS = {"Median": 0.5, "10 % point": 0.9}
 
 @dataclass(frozen=True)
 class Units:
+    """`advance` is the step from one measured record to the next, in records: below 1 if windows overlap."""
+
     value: str = ""
     spacing: float = 1.0
     spacing_unit: str = "samples"
+    advance: float = 1.0
+
+    @classmethod
+    def of(cls, records: Records) -> Units:
+        steps = np.diff(np.unique([0] if records.starts is None else records.starts))
+        advance = float(np.min(steps, initial=records.length) / records.length)
+        return cls(records.unit, records.spacing, records.spacing_unit, advance)
 
 
 @dataclass(frozen=True, eq=False)

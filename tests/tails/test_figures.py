@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from tailkit import Records
+from tailkit import Records, load
 from tailkit.export import csv_text
 from tailkit.figures import theme
 from tailkit.figures.report import report
@@ -127,3 +127,18 @@ def test_return_levels_are_gauge_readings_at_calendar_periods(rng, side, sign):
 def test_records_of_few_waves_come_with_a_warning(rng, length, warned):
     judge = prepare(rng.standard_normal((5, length)), None, Observable("wave_height"))
     assert any("H/Hs reads low" in note for note in judge.notes) == warned
+
+
+def test_overlapping_windows_show_no_period_longer_than_their_series(rng):
+    windows = load(rng.standard_normal(4000), window=64, stride=8)
+    scene = scene_of(rng.standard_normal((500, 64)), windows, None, Observable("value"))
+    (_, measured), (_, generated) = scene.return_levels()
+    assert 3900 < measured.x[-1] <= 4000
+    assert generated.x[-1] == pytest.approx(500 * 64)
+
+
+def test_negative_values_are_pointed_out_only_if_the_data_has_none(rng):
+    generated, reference = rng.exponential(size=(2, 50, 16))
+    generated[0, :3] = -1
+    assert "model gives 3 negative values" in scene_of(generated, reference, None, Observable()).notes[-1]
+    assert "negative" not in " ".join(scene_of(generated, reference - 1, None, Observable()).notes)

@@ -165,9 +165,9 @@ def test_the_generate_buttons_ask_for_samples(visit, empty_home, monkeypatch):
     run = stored_run(dataset)
     assert not [button for button in visit(private=False).button if "Generate" in button.label]
     press(visit(), "Generate 10,000")
-    storage.append_rows(run.folder / SAMPLES, dataset.training.values[::150])
-    press(visit(), "Generate 27 more")
-    assert asked == [(run, 10_000), (run, 27)]
+    storage.append_rows(run.folder / SAMPLES, dataset.training.values[::100])
+    press(visit(), "Generate 39 more")
+    assert asked == [(run, 10_000), (run, 39)]
 
 
 def test_a_slow_reference_is_simulated_only_when_asked_for(visit, empty_home, monkeypatch):

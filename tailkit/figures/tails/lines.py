@@ -132,10 +132,7 @@ def _scale(log: bool, low: float, high: float) -> dict[str, Any]:
     if not log:
         return {"type": "linear"}
     decades = np.log10(high) - np.log10(low)
-    if decades >= 7:
-        return {"type": "log"}
-    return {
-        "type": "log",
-        "minorloglabels": "complete",
-        "dtick": 1 if decades > 1.8 else "D2" if decades > 0.9 else None,
-    }
+    if decades > 1.8:
+        return {"type": "log", "dtick": 1 if decades < 7 else None}
+    in_full = {"minorloglabels": "complete", "exponentformat": "none" if 1e-4 < low < 1e4 else "power"}
+    return {"type": "log", "dtick": "D2" if decades > 0.9 else None} | in_full

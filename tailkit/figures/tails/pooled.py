@@ -170,8 +170,8 @@ def preview(
     lines = [(style, curves.exceedance(s, judge.side, thresholds)) for style, s in summaries.items()]
     rarest = 1 / max(summary.totals.sum() for summary in summaries.values())
     figure = _exceedance_figure(Scene(judge, {}), lines, thresholds, rarest)
-    inside = {"orientation": "v", "yref": "paper", "y": 0, "bgcolor": "rgba(0,0,0,0)"}
-    return figure.update_layout(height=240, legend=inside, yaxis_title="Exceedance")
+    above = {"yref": "paper", "y": 1}
+    return figure.update_layout(height=240, legend=above, yaxis_title="Exceedance")
 
 
 def _exceedance_figure(scene: Scene, lines: Lines, thresholds: np.ndarray, rarest: float) -> go.Figure:

@@ -9,6 +9,7 @@ from tailkit.figures import theme
 from tailkit.tails import Comparison, Judge
 from tailkit.tails.curves import Curve, return_levels
 from tailkit.tails.measured import Measured
+from tailkit.tails.wording import counted
 
 _MODELS = ("auto", "ddpm", "dlpm")
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
@@ -68,15 +69,20 @@ class Scene:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """The judge's, with its last level as a size, and the median from which values are measured."""
+        """The judge's, with its last level as a size, and what else a reader of the figures should know."""
         judge, (symbol, factor, offset) = self.judge, self.level
         first, *others = judge.notes
         if len(judge.levels):
-            counted = "waves" if judge.observable.kind == "wave_height" else "values"
-            size = f"{offset + factor * judge.levels.thresholds[-1]:.4g} {self.unit}".strip()
-            first += f" That share of its {counted} has {symbol} {'above' if factor > 0 else 'below'} {size}."
+            noun = "waves" if judge.observable.kind == "wave_height" else "values"
+            size = self.amount(offset + factor * judge.levels.thresholds[-1])
+            first += f" That share of its {noun} has {symbol} {'above' if factor > 0 else 'below'} {size}."
         if judge.observable.kind == "value":
-            first += f" Its median is {judge.reference.summary.grid.centre:.4g} {self.unit}".rstrip() + "."
+            first += f" Its median is {self.amount(judge.reference.summary.grid.centre)}."
+        others += [
+            f"{style.name} gives {counted(each.stray_negatives, 'negative value')}, unlike the measured data."
+            for style, each in self.generated.items()
+            if not each.impossible and each.stray_negatives
+        ]
         return first, *others
 
     @property
@@ -89,6 +95,11 @@ class Scene:
         if judge.observable.kind != "value" or judge.side == "both":
             return self.magnitude, 1.0, 0.0
         return "x", 1.0 if judge.side == "upper" else -1.0, judge.reference.summary.grid.centre
+
+    def amount(self, value: float) -> str:
+        """With the observable's unit, which may itself begin with a number."""
+        number = f"{float(f'{value:.4g}'):,.8g}"
+        return f"{number} × {self.unit}" if self.unit[:1].isdigit() else f"{number} {self.unit}".strip()
 
     def return_levels(self, periods: np.ndarray | None = None) -> list[tuple[Style, Curve]]:
         """Of `level`, for each of the `sets`."""

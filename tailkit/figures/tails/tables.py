@@ -124,7 +124,7 @@ def _largest(scene: Scene, summary: Summary | None) -> str:
     if summary is None or len(summary.groups) == 0:
         return "–"
     _, factor, offset = scene.level
-    return f"{offset + factor * float(summary.maxima(scene.judge.side).max()):.5g} {scene.unit}".strip()
+    return scene.amount(offset + factor * float(summary.maxima(scene.judge.side).max()))
 
 
 def _allowed(check: Check) -> str:
