@@ -25,6 +25,7 @@ _LISTING = "\b\n" + "\n".join(f"{name:10} {experiment.summary}" for name, experi
 @click.option("--folder", metavar="FOLDER", help="Where MNIST, or the measured series, are.")
 @click.option("--model", "models", multiple=True, metavar="NAME", help="Only auto, ddpm or dlpm, for digits.")
 @click.option("--steps", type=int, help="Training steps of each model, outside the plane.")
+@click.option("--count", type=click.IntRange(1, 10**6), help="Records to generate, for the first two.")
 @click.option("--workers", type=click.IntRange(1, 256), help="Models to train at once, for the first two.")
 @click.option("--pictures", metavar="FILE.html", help="Draw the samples or the plots in an offline page.")
 @force_option

@@ -24,7 +24,6 @@ from tailkit.reproduce.trials import MODELS, Trial, side_by_side
 from tailkit.tails import compare, scores
 from tailkit.tails.reach import FACTOR
 
-GENERATED = 10_000
 PUBLISHED, RADIAL = "Interior share by the published rule", "Radial share"
 OTHER_EVIDENCE = ("Outer rank of the extremes", "Kurtosis of the increments")
 GAIN, SHAPE = "Decades gained", "Shape error"
@@ -33,7 +32,8 @@ GAIN, SHAPE = "Decades gained", "Shape error"
 def criterion(
     folder: str | os.PathLike[str] | None = None,
     seeds: int = 3,
-    steps: int = 2000,
+    steps: int = 800,
+    count: int = 2000,
     workers: int = 1,
     progress: Progress = silent,
 ) -> Result:
@@ -41,7 +41,7 @@ def criterion(
     looks = side_by_side(
         [partial(_look, *job) for job in product(chosen, range(seeds))], workers, part(progress, 0, 0.1)
     )
-    jobs = [partial(_outcome, *job, steps) for job in product(chosen, MODELS, range(seeds))]
+    jobs = [partial(_outcome, *job, steps, count) for job in product(chosen, MODELS, range(seeds))]
     seen, outcomes = iter(looks), iter(side_by_side(jobs, workers, part(progress, 0.1, 1)))
     cases = [
         _case(
@@ -54,7 +54,7 @@ def criterion(
     protocol = (
         f"Seeds: {seeds}, each with its own training set: {TRAINING_RECORDS} simulated records, or one of "
         f"{FOLDS} folds of a measured series. The verdict comes first. Then each model trains for up to "
-        f"{steps:,} steps and generates {GENERATED:,} records. A model extends the tail if it reaches "
+        f"{steps:,} steps and generates {count:,} records. A model extends the tail if it reaches "
         "further than its training set, or as far as the reference can judge. It has the tail's shape if one "
         f"weight brings the tail within a factor of {FACTOR:g}. A set's outcome is that of most of its "
         "seeds. A tuned rule is one threshold, set on the other families of sets."
@@ -141,13 +141,13 @@ def _look(subject: Subject, seed: int, progress: Progress = silent) -> tuple[str
 
 
 def _outcome(
-    subject: Subject, model: str, seed: int, steps: int, progress: Progress = silent
+    subject: Subject, model: str, seed: int, steps: int, count: int, progress: Progress = silent
 ) -> cache.Arrays:
     training, reference = subject.sets(seed)
     trial = Trial(training, Settings(model, steps=steps, seed=seed), subject.tau)
 
     def measure() -> cache.Arrays:
-        result = compare(trial.generate(GENERATED, progress), reference, training, subject.tau)
+        result = compare(trial.generate(count, progress), reference, training, subject.tau)
         own, known = (np.sum(result.levels >= (p or 1)) for p in (result.reach, result.training_reach))
         shape = scores.shape(result.generated.summary, result.judge.levels)
         found = {
@@ -156,7 +156,7 @@ def _outcome(
         }
         return {outcome: np.array(values, float) for outcome, values in found.items()}
 
-    return cache.cached(["criterion", *trial.key, subject.tau, GENERATED], measure)
+    return cache.cached(["criterion", *trial.key, subject.tau, count], measure)
 
 
 def _most(votes: list[bool]) -> bool:

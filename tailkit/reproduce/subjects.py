@@ -1,4 +1,4 @@
-"""The data sets on which the verdict is put to the test."""
+"""The data sets on which the verdict is tested. The thesis's three, which suggested it, are left out."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -11,12 +11,12 @@ from scipy import signal
 
 from tailkit.datasets import Source, open_dataset
 from tailkit.errors import InputError
-from tailkit.records import Records, RecordStream
+from tailkit.records import Records
 
-TRAINING_RECORDS, REFERENCE_RECORDS, LENGTH = 500, 20_000, 256
+TRAINING_RECORDS, REFERENCE_RECORDS, LENGTH = 500, 20_000, 128
 FOLDS = 3
 
-type Sets = tuple[Records, Records | RecordStream]
+type Sets = tuple[Records, Records]
 
 
 @dataclass(frozen=True)
@@ -34,24 +34,16 @@ def subjects(folder: Path | None) -> list[Subject]:
     drawn = [
         Subject(name.format(extent), family, partial(_drawn, partial(draw, extent=extent)))
         for family, name, draw, extents in (
-            ("volatility", "Volatility with a memory of {}", _volatility, (3, 30, 300, 3000)),
-            ("packets", "Wave packets of width {}", _packets, (3, 12, 48, 192)),
-            ("student", "Student-t in blocks of {}", _student, (1, 16, 256)),
+            ("volatility", "Volatility with a memory of {}", _volatility, (2, 16, 128, 1024)),
+            ("packets", "Wave packets of width {}", _packets, (2, 12, 72)),
+            ("student", "Student-t in blocks of {}", _student, (1, 16, 128)),
         )
         for extent in extents
     ]
-    built_in = [
-        Subject(name, source.name, partial(_simulated, source), tau)
-        for name, source, tau in (
-            ("Hyperball", Source("hyperball"), 5),
-            ("MMT", Source("mmt"), 5),
-            ("Turbulence", Source("turbulence"), 10),
-            ("Gaussian process", Source("gaussian"), 5),
-        )
-    ]
+    control = Subject("Gaussian process", "gaussian", partial(_drawn, partial(_smooth, memory=3)))
     measured = [("ap index", "geomagnetic", Source("geomagnetic"), 1), *(_files(folder) if folder else ())]
     real = [Subject(name, family, partial(_measured, source), tau) for name, family, source, tau in measured]
-    return [*drawn, *built_in, *real]
+    return [*drawn, control, *real]
 
 
 def _files(folder: Path) -> list[tuple[str, str, Source, int]]:
@@ -74,11 +66,6 @@ def _drawn(draw: Callable[[Generator, int], np.ndarray], seed: int) -> Sets:
     training = draw(np.random.default_rng([0, seed]), TRAINING_RECORDS)
     reference = draw(np.random.default_rng([1]), REFERENCE_RECORDS)
     return Records(training.astype(np.float32)), Records(reference.astype(np.float32))
-
-
-def _simulated(source: Source, seed: int) -> Sets:
-    data = open_dataset(replace(source, count=TRAINING_RECORDS, seed=seed))
-    return data.training, data.reference
 
 
 def _measured(source: Source, seed: int) -> Sets:

@@ -19,15 +19,17 @@ from tailkit.tails.measured import Measured
 from tailkit.tails.reach import FACTOR
 from tailkit.tails.wording import one_in
 
-GENERATED = 10_000
+STEPS = 3000
 NAMES = ("hyperball", "mmt", "turbulence")
 
 type Runs = dict[str, list[cache.Arrays]]
 """What was measured of each model, seed by seed."""
 
 
-def thesis(seeds: int = 3, steps: int = 6000, workers: int = 1, progress: Progress = silent) -> Result:
-    jobs = [partial(_measured, *job, steps) for job in product(NAMES, MODELS, range(seeds))]
+def thesis(
+    seeds: int = 1, steps: int = STEPS, count: int = 3000, workers: int = 1, progress: Progress = silent
+) -> Result:
+    jobs = [partial(_measured, *job, steps, count) for job in product(NAMES, MODELS, range(seeds))]
     found = iter(side_by_side(jobs, workers, part(progress, 0, 0.95)))
     runs = {name: {model: [next(found) for _ in range(seeds)] for model in MODELS} for name in NAMES}
     sets = {name: _dataset(name) for name in NAMES}
@@ -42,7 +44,7 @@ def thesis(seeds: int = 3, steps: int = 6000, workers: int = 1, progress: Progre
     sizes = ", ".join(f"{len(data.training):,}" for data in sets.values())
     protocol = (
         f"Seeds: {seeds}, all on the built-in training sets of {sizes} records. Each model has about 100,000 "
-        f"parameters, trains for up to {steps:,} steps and generates {GENERATED:,} records. The thesis "
+        f"parameters, trains for up to {steps:,} steps and generates {count:,} records. The thesis "
         "trains 60 million parameters on larger sets, and its turbulence has a far higher Reynolds number. "
         "Its figures for the tails are read by eye; ours are where the exceedance leaves a factor of 2."
     )
@@ -55,12 +57,14 @@ def _dataset(name: str) -> Dataset:
     return open_dataset(Source(name))
 
 
-def _measured(name: str, model: str, seed: int, steps: int, progress: Progress = silent) -> cache.Arrays:
+def _measured(
+    name: str, model: str, seed: int, steps: int, count: int, progress: Progress = silent
+) -> cache.Arrays:
     data = _dataset(name)
     trial = Trial(data.training, Settings(model, steps=steps, seed=seed), data.observable.tau)
 
     def measure() -> cache.Arrays:
-        generated = trial.generate(GENERATED, progress)
+        generated = trial.generate(count, progress)
         lags = published.INTERIOR_SHARES if name == "turbulence" else [data.observable.tau]
         first, *_ = results = [compare(generated, data.reference, data.training, tau) for tau in lags]
         assert first.judge.training
@@ -77,7 +81,7 @@ def _measured(name: str, model: str, seed: int, steps: int, progress: Progress =
             "Generated": _density(first.generated, edges),
         }
 
-    return cache.cached(["thesis", *trial.key, GENERATED], measure)
+    return cache.cached(["thesis", *trial.key, count], measure)
 
 
 def _density(measured: Measured, edges: np.ndarray) -> np.ndarray:

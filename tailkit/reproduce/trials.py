@@ -33,7 +33,7 @@ class Trial:
         self, count: int, progress: Progress = silent, settings: Settings | None = None
     ) -> np.ndarray:
         """Samples that are not cached, for a set too large to keep."""
-        model = self._model(part(progress, 0, 0.7))
+        model = self.model(part(progress, 0, 0.7))
         return model.sample(count, self.settings.seed, settings, part(progress, 0.7, 1))
 
     def samples(
@@ -48,7 +48,7 @@ class Trial:
         calibrated_at = [self.tau] if self.settings.model == "auto" else []
         return ["trial", VERSION, self.records.fingerprint, asdict(self.settings), *calibrated_at]
 
-    def _model(self, progress: Progress) -> Model:
+    def model(self, progress: Progress = silent) -> Model:
         from tailkit.diffusion.model import Model
         from tailkit.diffusion.training import Trainer
 

@@ -1,7 +1,7 @@
 """The finished runs that ship with tailkit. `python -m tailkit.reproduce.examples` rebuilds them.
 
-An example is a run folder without its training set, which is built in, and with its samples packed. It is
-unpacked under `$TAILKIT_HOME` on first use, apart from the user's runs, so that it can generate more.
+An example is a run folder without its training set, which is built in, or the optimiser's state, and with its
+samples packed. It is unpacked under `$TAILKIT_HOME` on first use, where it can generate more.
 """
 
 import json
@@ -9,6 +9,7 @@ import shutil
 import tempfile
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import xxhash
@@ -22,6 +23,9 @@ from tailkit.runs import storage
 from tailkit.runs.run import CHECKPOINT, DESCRIPTION, HELD_OUT, SAMPLES, STATUS, TRAINING, Run
 from tailkit.runs.status import Status, lock_at
 
+if TYPE_CHECKING:
+    from tailkit.diffusion.model import Model
+
 FOLDER = ASSETS / "examples"
 PACKED = "samples.npz"
 
@@ -32,13 +36,17 @@ def of(source: Source) -> list[Run]:
     return [_unpacked(run, source) for run in shipped if run.source == source]
 
 
-def ship(run: Run, name: str, quantum: float | None) -> Path:
-    """Store a run as an example, with its samples' cosine coefficients rounded to any `quantum`."""
+def ship(run: Run, model: Model, name: str, quantum: float | None) -> Path:
+    """Store a new run, with the model that its settings give, as an example.
+
+    The samples' cosine coefficients are rounded to `quantum`, if one is given, so that they compress.
+    """
     (folder := FOLDER / name).mkdir(parents=True, exist_ok=True)
     storage.write_json(folder / DESCRIPTION, run.description())
-    # What only further training needs is four times the size of the model.
-    storage.write_checkpoint(folder / CHECKPOINT, run.checkpoint(), run.model().state()[1])
-    samples = np.array(run.ensure_samples())
+    (description, arrays), settings = model.state(), run.settings
+    finished = description | {"budget_met": [settings.minutes, settings.steps]}
+    storage.write_checkpoint(folder / CHECKPOINT, finished, arrays)
+    samples = model.sample(run.description()["count"], settings.seed)
     if quantum:
         planes = pack(fft.dct(samples, norm="ortho"), quantum)
         np.savez_compressed(folder / PACKED, planes=planes, quantum=quantum)
