@@ -3,8 +3,8 @@
     python benchmarks/models.py [CASE ...] [--minutes M | --steps N] [--peer] [--files FOLDER]
     python benchmarks/models.py CASE ... --pace
 
-Each finished cell is appended to --results, and the table is printed from that file. --pace times both
-models instead, and says how many steps five minutes buy, so that a GPU can be held to a CPU's budget.
+Each finished cell is appended to --results, and the table is printed from that file. --pace times the
+generating of both models instead. The peer's --minutes are of CPU time.
 The peer needs `pip install denoising-diffusion-pytorch`.
 """
 
@@ -90,8 +90,8 @@ def peer(training: Records, tau: int, seed: int, options: argparse.Namespace) ->
     ).to(device)
     optimiser = torch.optim.Adam(model.parameters(), 1e-3, betas=(0.9, 0.99))
     average = EMA(model, beta=0.995, update_after_step=10, update_every=1)
-    end, steps = time.monotonic() + 60 * options.minutes, 0
-    while steps < options.steps if options.steps else time.monotonic() < end:
+    end, steps = time.process_time() + 60 * options.minutes, 0
+    while steps < options.steps if options.steps else time.process_time() < end:
         steps += 1
         model(data[torch.randint(len(data), (max(2, 4096 // training.length),))]).backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
@@ -146,15 +146,16 @@ def print_table(rows: list[dict[str, Any]]) -> None:
 
 
 def print_paces(options: argparse.Namespace) -> None:
-    print("| Data | Model | Steps in five minutes | Records a second |\n" + "|---" * 4 + "|")
+    """Records generated in a CPU second, which does not depend on how long a model has trained."""
+    print("| Data | auto | Peer | Ratio |\n" + "|---" * 4 + "|")
     for case in options.cases:
-        training, _, lags = cell(case, 0, options.files)
-        for name, train in (("auto", ours), ("peer", peer)):
-            brief = argparse.Namespace(model="auto", minutes=1 / 3, steps=None)
-            sample, steps = train(training, lags[0], 0, brief)
-            count, started = (2**21 if train is ours else 2**15) // training.length, time.monotonic()
+        (training, _, lags), rates = cell(case, 0, options.files), []
+        for train, values in ((ours, 2**21), (peer, 2**16)):
+            sample = train(training, lags[0], 0, argparse.Namespace(model="auto", minutes=1, steps=1))[0]
+            count, started = values // training.length, time.process_time()
             sample(count)
-            print(f"| {case} | {name} | {15 * steps:,} | {count / (time.monotonic() - started):,.1f} |")
+            rates.append(count / (time.process_time() - started))
+        print(f"| {case} | {rates[0]:,.0f} | {rates[1]:,.1f} | {rates[0] / rates[1]:.0f} |")
 
 
 def main() -> None:
