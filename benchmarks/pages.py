@@ -46,10 +46,11 @@ CLICK = """async (control) => {
 
 def timed_click(control: Locator, server: psutil.Process) -> tuple[float, float, float]:
     """Milliseconds on the clock, of the server's processor and of the page's thread."""
+    element = control.element_handle()  # finding it is no part of the page's work
     tools = control.page.context.new_cdp_session(control.page)
     tools.send("Performance.enable", {"timeDomain": "threadTicks"})
     before = sum(server.cpu_times()[:2])
-    elapsed = control.evaluate(CLICK, timeout=600_000)
+    elapsed = element.evaluate(CLICK)
     metrics = {metric["name"]: metric["value"] for metric in tools.send("Performance.getMetrics")["metrics"]}
     tools.detach()
     return elapsed, 1000 * (sum(server.cpu_times()[:2]) - before), 1000 * metrics["TaskDuration"]

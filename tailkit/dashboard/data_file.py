@@ -39,13 +39,16 @@ def show(source: Source) -> bool:
     elif problem:
         _ask(problem)
     if preview:
-        with st.expander("Preview and more choices", expanded=bool(problem), icon=":material/table:"):
-            st.dataframe(
-                preview.head,
-                hide_index=True,
-                height=min(35 * len(next(iter(preview.head.values()), ())) + 38, 320),
-            )
-            _further_choices(source, preview)
+        # The browser would build the table and the widgets even while they are folded away.
+        key = "more-open" if problem else "more"
+        more = st.expander(
+            "Preview and more choices", bool(problem), key=key, icon=":material/table:", on_change="rerun"
+        )
+        if more.open:
+            with more:
+                rows = len(next(iter(preview.head.values()), ()))
+                st.dataframe(preview.head, hide_index=True, height=min(35 * rows + 38, 320))
+                _further_choices(source, preview)
     return problem is None
 
 

@@ -26,14 +26,12 @@ def show() -> None:
             help="Quicker for a large file, and it is read again whenever it changes.",
             on_change=_take_path,
         )
-    with st.expander("Gallery of built-in sets", icon=":material/apps:", key="gallery", on_change="rerun"):
-        gallery = st.grid(min_column_width=250)
-        for name, entry in CATALOGUE.items():
-            with gallery.container(border=True, height="stretch", gap="xsmall"):
-                st.button(
-                    entry.title, key=f"open-{name}", width="stretch", on_click=_take_builtin, args=(name,)
-                )
-                st.caption(widgets.literal(entry.description))
+    gallery = st.expander(
+        "Gallery of built-in sets", icon=":material/apps:", key="gallery", on_change="rerun"
+    )
+    if gallery.open:
+        with gallery:
+            _gallery()
     widgets.show_later_error()
 
 
@@ -41,6 +39,14 @@ def change(**fields: Any) -> None:
     """Alter the chosen source. For a widget's callback."""
     with widgets.later_errors():
         selection.adjust(replace(selection.source(), **fields))
+
+
+def _gallery() -> None:
+    grid = st.grid(min_column_width=250)
+    for name, entry in CATALOGUE.items():
+        with grid.container(border=True, height="stretch", gap="xsmall"):
+            st.button(entry.title, key=f"open-{name}", width="stretch", on_click=_take_builtin, args=(name,))
+            st.caption(widgets.literal(entry.description))
 
 
 def _take_upload(key: str) -> None:

@@ -54,7 +54,8 @@ def test_from_an_upload_through_its_questions_to_records(walk):
     button(app, "-9999 means missing").click().run()
     app.number_input(key="source-window").set_value(64).run()
     assert records_shown(app) == "4"
-    assert app.text_input(key="source-missing").value == "-9999"
+    app.session_state["more"] = True
+    assert app.run().text_input(key="source-missing").value == "-9999"
 
     link = app.session_state["link"]
     assert records_shown(opened(link["data"], json.loads(link["options"]))) == "4"
@@ -130,5 +131,6 @@ def test_units_label_the_records_and_outlast_a_new_window_but_not_a_new_file(tmp
     app.number_input(key="source-window").set_value(20).run()
     density, typical, _ = (json.loads(chart.proto.spec)["layout"] for chart in app.get("plotly_chart"))
     assert [x["xaxis"]["title"]["text"] for x in (density, typical)] == ["Δτ (cm)", "Position (s)"]
-    button(app, "Geomagnetic").click().run()
+    app.session_state["gallery"] = True
+    button(app.run(), "Geomagnetic").click().run()
     assert "unit" not in app.session_state["link"]
