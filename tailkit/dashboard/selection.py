@@ -80,7 +80,7 @@ def source_of(run: Run) -> Source:
 
 def label(source: Source) -> str:
     """A short name for people. It may hold the user's own text."""
-    return f"Records of {run.name}" if (run := holder(source)) else source.label
+    return f"Records of “{run.name}”" if (run := holder(source)) else source.label
 
 
 def holder(source: Source) -> Run | None:

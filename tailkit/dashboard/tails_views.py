@@ -29,7 +29,7 @@ def headline(shown: Shown, chosen: Chosen) -> None:
         for style, comparison in generated.items():
             mark = f':color[■]{{foreground="{style.colour}"}} **{widgets.literal(style.name)}**:'
             summary = widgets.literal(comparison.summary)
-            with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+            with st.container(horizontal=True, vertical_alignment="center"):
                 text = f"{mark} {_badge(comparison)} {_in_brief(comparison) if brief else summary}"
                 st.markdown(text, help=summary if brief else None, width="stretch")
                 run = shown.runs.get(style.name)
@@ -137,6 +137,6 @@ def _table(shown: Shown, name: str, make: Callable[[Scene], tables.Table], capti
         table = shown.results.get((name, *shown.scene.generated.items()), partial(make, shown.scene))
     if any(table.values()):
         st.dataframe(table, hide_index=True, height="content")
-        with st.container(horizontal=True, wrap=False):
+        with st.container(horizontal=True):
             st.caption(caption, width="stretch")
             widgets.csv_download("CSV", table, f"{name}.csv", key=f"csv-{name}", type="tertiary")

@@ -8,7 +8,7 @@ import numpy as np
 from tailkit.errors import InputError
 from tailkit.observables import Observable
 from tailkit.progress import Progress, part, silent
-from tailkit.tails.checks import Check, count_impossible, record_checks
+from tailkit.tails.checks import CONFIDENCE, Check, count_impossible, record_checks
 from tailkit.tails.judge import Judge, prepare
 from tailkit.tails.measured import Measured
 from tailkit.tails.reach import LEAST_GROUPS, Limit, Score, gain_interval, score
@@ -78,6 +78,19 @@ class Comparison:
     @property
     def non_finite(self) -> int:
         return self.generated.summary.non_finite
+
+    @cached_property
+    def overshoots(self) -> int:
+        """How many generated records pass every measured one, if a faithful model would hardly give so many.
+
+        Of m records from the same law as n measured groups, k or more do so with a probability of at most
+        C(m − k + n, n) / C(m + n, n). This sees a tail that is too heavy beyond the judged levels.
+        """
+        measured = [x for x in (self.judge.training, self.judge.reference) if x is not None]
+        own = self.generated.summary.maxima(self.judge.side)
+        passing = np.count_nonzero(own > max(x.summary.maxima(self.judge.side).max() for x in measured))
+        pooled = len(own) + np.arange(1, sum(x.group_count for x in measured) + 1)
+        return int(passing) if np.prod(1 - passing / pooled) < 1 - CONFIDENCE else 0
 
     @cached_property
     def stray_negatives(self) -> int:

@@ -4,7 +4,7 @@ from html import escape
 
 import numpy as np
 import pytest
-from scipy.stats import norm
+from scipy.stats import betabinom, norm
 
 from tailkit import Records, load
 from tailkit.export import csv_text
@@ -142,3 +142,13 @@ def test_negative_values_are_pointed_out_only_if_the_data_has_none(rng):
     generated[0, :3] = -1
     assert "model gives 3 negative values" in scene_of(generated, reference, None, Observable()).notes[-1]
     assert "negative" not in " ".join(scene_of(generated, reference - 1, None, Observable()).notes)
+
+
+def test_too_many_records_beyond_all_measured_ones_are_pointed_out():
+    reference = np.linspace(0, 1, 50)[:, None] * [0, 1]
+    # The count of a faithful model's records beyond 50 measured ones is beta-binomial.
+    most = int(betabinom(200, 1, 50).isf(0.01))
+    for count in (most, most + 1):
+        generated = np.where(np.arange(200) < count, 2, 0.5)[:, None] * [0, 1]
+        notes = scene_of(generated, reference, None, Observable(tau=1)).notes
+        assert (f"in {count} of its 200 records" in notes[-1]) == (count > most)

@@ -78,11 +78,16 @@ class Scene:
             first += f" That share of its {noun} has {symbol} {'above' if factor > 0 else 'below'} {size}."
         if judge.observable.kind == "value":
             first += f" Its median is {self.amount(judge.reference.summary.grid.centre)}."
-        others += [
-            f"{style.name} gives {counted(each.stray_negatives, 'negative value')}, unlike the measured data."
-            for style, each in self.generated.items()
-            if not each.impossible and each.stray_negatives
-        ]
+        for style, each in self.generated.items():
+            if each.overshoots:
+                others.append(
+                    f"{style.name} passes the most extreme measured value in {each.overshoots:,} of its "
+                    f"{len(each.generated.summary.groups):,} records, which chance hardly explains: "
+                    "its far tail is too heavy."
+                )
+            if not each.impossible and each.stray_negatives:
+                negatives = counted(each.stray_negatives, "negative value")
+                others.append(f"{style.name} gives {negatives}, unlike the measured data.")
         return first, *others
 
     @property

@@ -30,7 +30,7 @@ def _return_levels(scene: Scene) -> Panel:
     # The axis fits the measured curves, which a wild generator would flatten.
     measured = np.concatenate([curve.y.value for style, curve in lines if style not in scene.generated])
     low, high = measured.min(), measured.max()
-    log, room = bool(0 < 50 * low < high), (high - low) * np.array([0.1, 0.6])[:: int(factor)]
+    log, room = bool(0 < 50 * low < high), (high - low) * np.array([0.1, 1.5])[:: int(factor)]
     y_range = (low / 1.5, high * 4) if log else (low - room[0], high + room[1])
     figure = plot(
         lines,
