@@ -24,6 +24,7 @@ _SAMPLE_VALUES = 2**18
 _FITTED_VALUES = 2**24
 _SKEWED = 0.2
 _SPECTRUM_FLOOR = 1e-4
+_LIFTS, _LOUDEST_ENDS = (0, 0.05, 0.07, 0.1, 0.14, 0.2, 0.3, 0.5, 1), 4
 _COMPRESSED = np.append(np.arange(0, 6, 0.25), 1e9)
 _HEAVY, _LEAST_SLOPE, _FEWEST_BEYOND = 1.2, 0.25, 10
 
@@ -100,7 +101,7 @@ class Conditioning:
         centred = warped - warped.mean(axis=1, keepdims=True)
         if not centred.any():
             return self, []
-        gain = _smoothed_gain(centred)
+        gain = _with_quiet_ends(_smoothed_gain(centred), centred)
         amplitudes = _rms(_filtered(centred, 1 / gain))
         least = 0.05 * np.median(amplitudes[amplitudes > 1e-5 * amplitudes.max()])
         least = least if amplitudes.min() < least / 5 else 1e-3 * amplitudes.min()
@@ -242,3 +243,19 @@ def _smoothed_gain(centred: np.ndarray) -> np.ndarray:
     steepness = np.sin(np.pi * frequency / (2 * len(power) + 2))[:, None] ** 2
     power = np.maximum.accumulate(power * steepness, axis=0) / steepness
     return np.sqrt(np.vstack([power[:1], power]))
+
+
+def _with_quiet_ends(gain: np.ndarray, centred: np.ndarray) -> np.ndarray:
+    """The gain, raised below its peak by the least share of the peak that keeps the records' ends ordinary.
+
+    Waves have no slow power but what leaks from a record's two ends. Whitening that would put a spike at
+    each end, and the spikes would be taken for a heavy tail.
+    """
+    some = centred[_rms(centred) > 0][: _SAMPLE_VALUES // centred[0].size + 30]
+    slow = np.arange(len(gain))[:, None] < gain.argmax(axis=0)
+    for lift in _LIFTS:
+        lifted = np.maximum(gain, slow * lift * gain.max(axis=0))
+        white = _filtered(some, 1 / lifted)
+        if np.mean((_rms(white[:, [0, 1, -2, -1]]) / _rms(white)) ** 2) <= _LOUDEST_ENDS:
+            return lifted
+    return gain

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 import torch
+from scipy import stats
 
+import tailkit
 from tailkit.diffusion.model import Model
 from tailkit.diffusion.settings import METHODS, Settings
 from tailkit.diffusion.training import Trainer
@@ -99,3 +101,10 @@ def test_a_seed_fixes_the_samples_and_leaves_global_generators_alone():
 def test_bad_settings_are_named(settings, message):
     with pytest.raises(InputError, match=message):
         Settings.of(**settings)
+
+
+def test_the_auto_model_invents_no_rogue_waves_for_a_gaussian_sea():
+    sea = tailkit.load("sea", count=40, parameters={"length": 1024}).values
+    samples = Model.untrained(sea, Settings(sampling_steps=2)).sample(100)
+    assert stats.kurtosis(samples, axis=None, fisher=False) == pytest.approx(3, abs=0.2)
+    assert np.abs(samples).max() < 6 * samples.std()
