@@ -26,7 +26,7 @@ import tailkit
 from tailkit.datasets import Source, open_dataset, split
 from tailkit.diffusion.devices import best_device, roominess
 from tailkit.records import Records, RecordStream
-from tailkit.tails.wording import one_in
+from tailkit.wording import one_in
 
 type Cell = tuple[Records, Records | RecordStream, tuple[int, ...]]
 type Trained = tuple[Callable[[int], np.ndarray], int]

@@ -85,3 +85,10 @@ def test_a_command_loads_only_what_it_needs(words, unneeded):
         f"sys.exit({unneeded!r} in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], cwd=APP_FOLDER, check=False).returncode == 0
+
+
+def test_training_warns_when_the_held_out_groups_can_judge_nothing(tmp_path):
+    np.save(file := tmp_path / "few.npy", np.random.default_rng(0).standard_normal((48, 40)))
+    result = CliRunner().invoke(main, ["train", str(file), "--model", "ddpm", "--steps", "1"])
+    assert "cannot judge any level" in result.stderr
+    assert "--folds 2" in result.stderr

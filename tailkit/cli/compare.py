@@ -172,7 +172,7 @@ def _dataset(name: str, samples: np.ndarray, options: Mapping[str, Any], progres
     """Unless a window is given, a long series is cut into records as long as the samples."""
     from tailkit.datasets import open_dataset
 
-    dataset = open_dataset(source := source_from(name, options), progress)
+    dataset = open_dataset(source := source_from(name, options), progress, keep=True)
     length = max(samples.shape[1:], default=dataset.records.length)
     if dataset.records.starts is not None and source.window is None and length != dataset.records.length:
         return open_dataset(replace(source, window=length), progress)

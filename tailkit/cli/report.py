@@ -6,8 +6,7 @@ from typing import Any
 import click
 
 from tailkit.cli.compare import comparison_options, scored
-from tailkit.cli.output import force_option, json_option, new_file, print_json, progress_bar
-from tailkit.errors import InputError
+from tailkit.cli.output import force_option, json_option, new_file, print_json, progress_bar, writing
 from tailkit.progress import part
 
 
@@ -41,10 +40,8 @@ def report(names: tuple[str, ...], out: str, force: bool, as_json: bool, **optio
             result.notes,
             part(progress, 0.5, 1),
         )
-    try:
-        path.write_text(html, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from error
+    with writing(path) as file:
+        file.write(html.encode())
     if as_json:
         print_json({"file": path})
     else:

@@ -1,5 +1,6 @@
 """`tailkit train`."""
 
+import shlex
 from dataclasses import asdict, fields
 from typing import TYPE_CHECKING, Any
 
@@ -16,8 +17,11 @@ from tailkit.cli.source_options import (
 from tailkit.diffusion.settings import METHODS, PRESETS, Settings
 from tailkit.errors import InputError
 from tailkit.ranks import rank, world_size
+from tailkit.wording import counted
 
 if TYPE_CHECKING:
+    from tailkit.datasets import Dataset
+    from tailkit.observables import Observable
     from tailkit.runs import Run
 
 
@@ -75,7 +79,8 @@ def train(
     if estimate_only and settings.network != "thesis":
         raise InputError("--estimate is for a --preset or --network thesis. Other runs keep to --minutes.")
     with progress_bar() as progress:
-        dataset = open_dataset(source_from(source, options | {"seed": options["data_seed"]}), progress)
+        chosen = source_from(source, options | {"seed": options["data_seed"]})
+        dataset = open_dataset(chosen, progress, keep=True)
     settings = settings.for_data(dataset)
     job = (dataset.records if use_all else dataset, settings, observable_from(dataset.observable, options))
     if settings.network == "thesis" and rank() == 0:
@@ -86,6 +91,8 @@ def train(
             print_json(cost)
     if estimate_only:
         return
+    if not (use_all or chosen.simulated or rank()):
+        _warn_if_unjudged(dataset, job[2])
     where = {"name": options["name"], "out": options["out"]}
     if background:
         run = creation.start_training(*job, count=options["samples"], **where)
@@ -95,6 +102,16 @@ def train(
         with progress_bar() as progress:
             run.finish(progress)
     report(run, as_json)
+
+
+def _warn_if_unjudged(dataset: Dataset, observable: Observable) -> None:
+    from tailkit.tails.foresight import foresee, remedies
+
+    if (present := foresee(dataset, observable)).rarest is None:
+        better = [each.source for each in remedies(dataset, observable)]
+        advice = f" A split that can: {shlex.join(better[0].arguments())}" if better else ""
+        groups = counted(present.groups, "held-out group")
+        click.echo(f"Warning: {groups} cannot judge any level of the tail.{advice}", err=True)
 
 
 def _shared(run: Run | None, folder: str) -> Run:
@@ -135,7 +152,7 @@ def report(run: Run, as_json: bool) -> None:
         return click.echo(
             f"{run.name} is {known['state']} in {run.folder}\n`tailkit runs` shows its progress."
         )
-    click.echo(f"Trained {run.name}: {known['steps']:,} steps in {known['seconds']:.0f} s.")
+    click.echo(f"Trained {run.name}: {counted(known['steps'], 'step')} in {known['seconds']:.0f} s.")
     for choice in known["choices"]:
         click.echo(f"  {choice}")
     return click.echo(f"The run is in {run.folder}\nNext: tailkit compare {_handle(run)}")
@@ -143,8 +160,6 @@ def report(run: Run, as_json: bool) -> None:
 
 def _handle(run: Run) -> str:
     """The shortest way to name the run in a command."""
-    import shlex
-
     from tailkit.paths import home
 
     return run.folder.name if run.folder.parent == home("runs") else shlex.quote(str(run.folder))

@@ -9,7 +9,7 @@ from tailkit.datasets import Dataset, Source
 from tailkit.observables import Observable
 from tailkit.tails.foresight import foresee, remedies
 from tailkit.tails.reach import LEAST_GROUPS
-from tailkit.tails.wording import counted, one_in
+from tailkit.wording import counted, one_in
 
 _AMPLE_GROUPS = 200
 _FORESEEN = Shelf(64)

@@ -11,8 +11,8 @@ from tailkit.datasets.catalogue import CATALOGUE
 from tailkit.errors import InputError
 from tailkit.observables import OBSERVABLES, few_waves_note
 from tailkit.records import Records
-from tailkit.tails.wording import counted
 from tailkit.units import SECONDS, spoken
+from tailkit.wording import counted
 
 _RECORDS_GLANCED_AT = 8
 _WHICH_OBSERVABLE = """What makes an event extreme.

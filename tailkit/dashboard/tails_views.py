@@ -12,7 +12,7 @@ from tailkit.dashboard.tails_sets import Chosen, other_runs
 from tailkit.errors import InputError
 from tailkit.figures.tails import VIEWS, Panel, Scene, tables
 from tailkit.tails import Comparison
-from tailkit.tails.wording import one_in, span
+from tailkit.wording import one_in, span
 
 _TABS = [*VIEWS, "Scores"]
 _MOST_LAGS = 8

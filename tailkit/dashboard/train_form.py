@@ -9,7 +9,7 @@ from tailkit import runs
 from tailkit.dashboard import access, held_out, selection, widgets
 from tailkit.diffusion.settings import METHODS, MOST_LEVELS, PRESETS, Settings
 from tailkit.runs.estimate import estimate
-from tailkit.tails.wording import counted, one_in
+from tailkit.wording import counted, one_in
 
 _COMMON_MODELS = {"auto": "Auto", "ddpm": "DDPM", "dlpm": "DLPM"}
 

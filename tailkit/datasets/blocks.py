@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tailkit.datasets.signal import counted
 from tailkit.records import batch_slices
+from tailkit.wording import counted
 
 FEWEST_BLOCKS = 25
 _AMPLE_BLOCKS = 125

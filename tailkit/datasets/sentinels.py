@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tailkit.datasets.signal import Question, counted
+from tailkit.datasets.signal import Question
 from tailkit.datasets.source import Source
 from tailkit.errors import InputError
+from tailkit.wording import counted
 
 _USUAL_MARKERS = re.compile(
     r"-?(99+(\.9+)?|9\.9+|999+[08]|999\.25|888+|777+|[67]999|3276[678]|6553[45]|2\.147484e\+09)"

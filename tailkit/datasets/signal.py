@@ -60,10 +60,6 @@ def require_size(shape: Sequence[int], what: str, remedy: str) -> None:
         raise InputError(f"{what} would hold {size:,} values, and the limit is {MAX_VALUES:,}. {remedy}")
 
 
-def counted(count: int | np.integer, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def listed(items: Sequence[str], most: int = 40) -> str:
     """Users' names for a message, quoted and of bounded length."""
     shown = ", ".join(repr(item[:80]) for item in items[:most])

@@ -6,9 +6,9 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tailkit.datasets.signal import counted
 from tailkit.errors import InputError
 from tailkit.records import Records, as_records
+from tailkit.wording import counted
 
 
 def split(

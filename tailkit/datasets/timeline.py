@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tailkit.datasets.signal import Clock, Question, counted
+from tailkit.datasets.signal import Clock, Question
+from tailkit.wording import counted
 
 DAY = 86_400.0
 LONGEST_HOLIDAY = 4

@@ -9,11 +9,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from tailkit.datasets.blocks import FEWEST_BLOCKS, blocks
 from tailkit.datasets.bursts import burst_length
 from tailkit.datasets.sentinels import masked
-from tailkit.datasets.signal import Question, Signal, counted, require_size
+from tailkit.datasets.signal import Question, Signal, require_size
 from tailkit.datasets.source import Source
 from tailkit.datasets.timeline import Timeline, timeline
 from tailkit.errors import InputError
 from tailkit.records import Records
+from tailkit.wording import counted
 
 DEFAULT_WINDOWS = (128, 64, 32, 16)
 """The first of these that gives `_FEWEST_WINDOWS` records is used when the user names none."""

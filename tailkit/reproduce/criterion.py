@@ -17,7 +17,7 @@ from tailkit import cache
 from tailkit.diffusion.settings import Settings
 from tailkit.geometry import check
 from tailkit.progress import Progress, part, silent
-from tailkit.reproduce import foresight
+from tailkit.reproduce import guesses
 from tailkit.reproduce.results import Case, Result, Row, Table
 from tailkit.reproduce.subjects import FOLDS, TRAINING_RECORDS, Subject, subjects
 from tailkit.reproduce.trials import MODELS, Trial, side_by_side
@@ -84,7 +84,7 @@ class _Question:
             "Our verdict is interior": np.array([case.verdict == "interior" for case in self.cases]),
         }
         return fixed | {
-            f"Tuned: {name.lower()}": foresight.tuned_guesses(values, self.succeeded, families)
+            f"Tuned: {name.lower()}": guesses.tuned_guesses(values, self.succeeded, families)
             for name, values in evidence.items()
             if len(set(families)) > 1
         }
@@ -99,7 +99,7 @@ class _Question:
             f"{self.succeeded[verdicts == verdict].sum()} of {np.sum(verdicts == verdict)} {verdict}"
             for verdict in ("interior", "boundary", "undecided")
         )
-        p = foresight.chance(verdicts == "interior", self.succeeded)
+        p = guesses.chance(verdicts == "interior", self.succeeded)
         return f"{self.title} on {tallies} sets (interior against the rest, one-sided p = {p:.2g})."
 
 

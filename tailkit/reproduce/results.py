@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 import numpy as np
-from scipy import stats
 
 SIGNIFICANCE = 0.05
 PERFECT = "Perfect samples"
@@ -138,6 +137,8 @@ def welch(first: Score, second: Score) -> float | None:
     """The two-sided p-value of Welch's t-test, if both scores have a spread."""
     if first.sd is None or second.sd is None or not first.sd + second.sd:
         return None
+    from scipy import stats
+
     test = stats.ttest_ind_from_stats(
         first.mean, first.sd, first.runs, second.mean, second.sd, second.runs, equal_var=False
     )

@@ -17,7 +17,7 @@ from tailkit.reproduce.trials import MODELS, Trial, side_by_side
 from tailkit.tails import compare, curves
 from tailkit.tails.measured import Measured
 from tailkit.tails.reach import FACTOR
-from tailkit.tails.wording import one_in
+from tailkit.wording import one_in
 
 STEPS = 3000
 NAMES = ("hyperball", "mmt", "turbulence")

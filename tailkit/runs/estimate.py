@@ -21,6 +21,7 @@ from tailkit import cache
 from tailkit.diffusion.settings import Settings
 from tailkit.errors import InputError
 from tailkit.records import Records
+from tailkit.wording import counted
 
 LONG_RUN = 10_000
 """A number of steps to put the budget beside. At the presets' learning rate, far fewer teach little."""
@@ -42,15 +43,17 @@ class Estimate:
     def describe(self, settings: Settings, count: int | None) -> str:
         """What the budget buys, and what `count` records then cost."""
         if settings.steps:
-            budget = f"{_steps(settings.steps)} will take {duration(settings.steps * self.step_seconds)}"
+            budget = (
+                f"{counted(settings.steps, 'step')} will take {duration(settings.steps * self.step_seconds)}"
+            )
         else:
             steps = int(60 * settings.minutes / self.step_seconds) + 1
-            budget = f"the budget of {settings.minutes:g} min allows {_steps(steps)}"
+            budget = f"the budget of {settings.minutes:g} min allows {counted(steps, 'step')}"
         count = count if count and count > 1 else 1000
         return (
             f"This network has {self.parameters / 1e6:.1f} million parameters. On this machine's "
             f"{self.device} a step takes about {duration(self.step_seconds)}, so {budget}. "
-            f"A run of {_steps(LONG_RUN)} would take {duration(LONG_RUN * self.step_seconds)}. "
+            f"A run of {counted(LONG_RUN, 'step')} would take {duration(LONG_RUN * self.step_seconds)}. "
             f"Generating takes {duration(self.record_seconds)} a record, "
             f"or {duration(count * self.record_seconds)} for {count:,}."
         )
@@ -72,10 +75,6 @@ def duration(seconds: float) -> str:
     """To two digits, in the largest unit of which there are at least two."""
     unit, size = next(((unit, size) for unit, size in _UNITS.items() if seconds >= 2 * size), ("s", 1))
     return f"{float(f'{seconds / size:.2g}'):,g} {unit}"
-
-
-def _steps(count: int) -> str:
-    return f"{count:,} step{'s' * (count != 1)}"
 
 
 @dataclass(frozen=True)

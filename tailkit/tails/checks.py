@@ -13,7 +13,7 @@ from tailkit.tails.reach import FACTOR, judged_levels
 from tailkit.tails.resampling import Estimate, ratio
 from tailkit.tails.sets import RecordSet
 from tailkit.tails.spectrum import energetic
-from tailkit.tails.wording import times
+from tailkit.wording import times
 
 CONFIDENCE = 0.99
 LEAST_GROUPS = 10

@@ -13,7 +13,7 @@ from tailkit.tails.judge import Judge, prepare
 from tailkit.tails.measured import Measured
 from tailkit.tails.reach import LEAST_GROUPS, Limit, Score, gain_interval, score
 from tailkit.tails.sets import SetLike, record_set
-from tailkit.tails.wording import counted, one_in, span
+from tailkit.wording import counted, one_in, span
 
 type Limits = tuple[float | None, float | None]
 

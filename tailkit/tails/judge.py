@@ -16,7 +16,7 @@ from tailkit.tails.reach import LEAST_GROUPS, Levels, Score, judged_levels, scor
 from tailkit.tails.resampling import GENERATED, REFERENCE, TRAINING
 from tailkit.tails.sets import RecordSet, SetLike, record_set
 from tailkit.tails.summary import summarise
-from tailkit.tails.wording import counted, one_in
+from tailkit.wording import counted, one_in
 
 
 @dataclass(frozen=True, eq=False)

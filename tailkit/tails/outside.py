@@ -6,7 +6,7 @@ import numpy as np
 
 from tailkit.datasets import Source, readers
 from tailkit.errors import InputError
-from tailkit.tails.wording import counted
+from tailkit.wording import counted
 
 HELD_OUT_NOTE = (
     "The reference is blocks held out from the data. If an outside generator learnt from them too, "

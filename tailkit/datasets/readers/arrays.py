@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tailkit.datasets.readers.contents import Preview, position, which
-from tailkit.datasets.signal import Clock, Signal, counted, require_size
+from tailkit.datasets.signal import Clock, Signal, require_size
 from tailkit.datasets.source import Source
 from tailkit.datasets.timeline import DAY
 from tailkit.errors import InputError
 from tailkit.progress import Progress
+from tailkit.wording import counted
 
 type Index = tuple[slice | int, ...]
 

@@ -12,8 +12,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tailkit.datasets.signal import Question, counted, listed
+from tailkit.datasets.signal import Question, listed
 from tailkit.datasets.source import Source
+from tailkit.wording import counted
 
 type Kind = Literal["blank", "missing", "number", "date", "clock", "text"]
 

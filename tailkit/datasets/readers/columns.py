@@ -12,10 +12,11 @@ import pyarrow.compute as pc
 from tailkit.datasets.readers import clocks, dates
 from tailkit.datasets.readers.cells import is_text, numbers
 from tailkit.datasets.readers.table import ALL_COLUMNS, Table
-from tailkit.datasets.signal import Clock, Question, Signal, counted, listed, require_size
+from tailkit.datasets.signal import Clock, Question, Signal, listed, require_size
 from tailkit.datasets.source import Source
 from tailkit.errors import InputError
 from tailkit.progress import Progress, part
+from tailkit.wording import counted
 
 type Columns = dict[int, pa.ChunkedArray]
 

@@ -16,9 +16,10 @@ from tailkit.datasets.readers.layout import Body
 from tailkit.datasets.readers.sheets import Sheets
 from tailkit.datasets.readers.splitter import GLANCE_BYTES, Splitter, decoded, whole_lines
 from tailkit.datasets.readers.table import Table
-from tailkit.datasets.signal import Question, counted, listed, require_bytes
+from tailkit.datasets.signal import Question, listed, require_bytes
 from tailkit.datasets.source import Source
 from tailkit.errors import InputError
+from tailkit.wording import counted
 
 FAULTS = (csv.Error, pa.ArrowException)
 MAX_BYTES = 2 * 2**30

@@ -16,9 +16,9 @@ import pyarrow.csv
 from tailkit.datasets.readers.cells import floats, in_threads, is_text
 from tailkit.datasets.readers.layout import SPACES
 from tailkit.datasets.readers.plain import plain_table
-from tailkit.datasets.signal import counted
 from tailkit.errors import InputError
 from tailkit.progress import Progress
+from tailkit.wording import counted
 
 GLANCE_BYTES = 2**16
 _BLOCK_BYTES, _LONGEST_LINE = 2**21, 2**26

@@ -9,7 +9,7 @@ from tailkit.figures import theme
 from tailkit.tails import Comparison, Judge
 from tailkit.tails.curves import Curve, return_levels
 from tailkit.tails.measured import Measured
-from tailkit.tails.wording import counted
+from tailkit.wording import counted
 
 _MODELS = ("auto", "ddpm", "dlpm")
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")

@@ -12,8 +12,8 @@ from tailkit.tails.reach import Levels, Score
 from tailkit.tails.resampling import Interval
 from tailkit.tails.scores import Scalar, msle, shape
 from tailkit.tails.summary import Summary
-from tailkit.tails.wording import one_in, span
 from tailkit.units import round_spans, spoken
+from tailkit.wording import one_in, span
 
 type Table = dict[str, list[str]]
 

@@ -1,6 +1,7 @@
 """Numbers as a sentence gives them."""
 
 import math
+from typing import SupportsInt
 
 
 def one_in(probability: float | None) -> str:
@@ -18,5 +19,5 @@ def times(ratio: float) -> str:
     return f"{ratio:,.0f} times" if 100 <= ratio < 1e6 else f"{ratio:.3g} times"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(count: SupportsInt, noun: str) -> str:
+    return f"{int(count):,} {noun}{'' if count == 1 else 's'}"
