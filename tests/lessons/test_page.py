@@ -9,6 +9,7 @@ from streamlit.testing.v1 import AppTest
 
 from tailkit.dashboard.learn_lessons import LESSONS
 from tailkit.paths import APP_FOLDER
+from tailkit.reproduce.results import Panel
 
 
 @pytest.fixture
@@ -34,6 +35,20 @@ def test_a_link_opens_its_lesson_whatever_the_dataset(visit, name):
     assert len(page.get("bidi_component")) == 1
     assert not page.error
     assert not page.sidebar.children
+
+
+def test_the_thesis_lesson_shows_each_case_with_its_verdict(visit, monkeypatch):
+    lines = {"Reference": [[-1, 0, 1], [0.1, 1, 0.1], [0.05, 0.9, 0.05], [0.2, 1.1, 0.2]]}
+    verdicts = {"One": "boundary", "Two": "interior", "Three": "undecided"}
+    cases = [
+        Panel(name, verdict, "Why", (f"Reach of {name}",), "x", lines) for name, verdict in verdicts.items()
+    ]
+    monkeypatch.setattr("tailkit.reproduce.stored", {"thesis": SimpleNamespace(curves=cases)}.get)
+    page = visit(lesson="thesis")
+    assert len(page.get("plotly_chart")) == 3
+    shown = [each.value for each in page.markdown]
+    for name, verdict in verdicts.items():
+        assert shown[shown.index(f"**{name}: {verdict}**") + 1] == f"- Reach of {name}"
 
 
 def test_an_unknown_lesson_opens_the_first(visit):
