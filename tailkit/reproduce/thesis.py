@@ -27,7 +27,7 @@ type Runs = dict[str, list[cache.Arrays]]
 
 
 def thesis(
-    seeds: int = 1, steps: int = STEPS, count: int = 3000, workers: int = 1, progress: Progress = silent
+    seeds: int = 1, steps: int = STEPS, count: int = 2000, workers: int = 1, progress: Progress = silent
 ) -> Result:
     jobs = [partial(_measured, *job, steps, count) for job in product(NAMES, MODELS, range(seeds))]
     found = iter(side_by_side(jobs, workers, part(progress, 0, 0.95)))
@@ -39,7 +39,6 @@ def thesis(
         _mmt_deltas(checks["mmt"]),
         _mmt_tails(runs["mmt"]),
         _turbulence_shares(sets["turbulence"]),
-        _turbulence_tails(runs["turbulence"]),
     ]
     sizes = ", ".join(f"{len(data.training):,}" for data in sets.values())
     protocol = (
@@ -64,21 +63,20 @@ def _measured(
     trial = Trial(data.training, Settings(model, steps=steps, seed=seed), data.observable.tau)
 
     def measure() -> cache.Arrays:
-        generated = trial.generate(count, progress)
-        lags = published.INTERIOR_SHARES if name == "turbulence" else [data.observable.tau]
-        first, *_ = results = [compare(generated, data.reference, data.training, tau) for tau in lags]
-        assert first.judge.training
-        edges = first.judge.reference.summary.grid.tail_edges
+        result = compare(trial.generate(count, progress), data.reference, data.training, trial.tau)
+        judge, passed = result.judge, np.sum(result.levels >= (result.reach or 1))
+        assert judge.training
+        edges = judge.reference.summary.grid.tail_edges
         return {
-            "thresholds": first.judge.levels.thresholds,
-            "ratios": first.ratio,
-            "held to": np.append(0, first.judge.levels.thresholds)[
-                np.sum(first.levels >= (first.reach or 1))
-            ],
-            "reaches": np.array([[each.reach or 1, each.training_reach or 1] for each in results]),
-            "Reference": _density(first.judge.reference, edges),
-            "Training": _density(first.judge.training, edges),
-            "Generated": _density(first.generated, edges),
+            "thresholds": judge.levels.thresholds,
+            "ratios": result.ratio,
+            "held to": np.append(0, judge.levels.thresholds)[passed],
+            "reach": np.array(result.reach or 1),
+            "own reach": np.array(result.training_reach or 1),
+            "limit": np.array(result.limit),
+            "Reference": _density(judge.reference, edges),
+            "Training": _density(judge.training, edges),
+            "Generated": _density(result.generated, edges),
         }
 
     return cache.cached(["thesis", *trial.key, count], measure)
@@ -152,21 +150,6 @@ def _turbulence_shares(data: Dataset) -> tuple[Table, str]:
     )
 
 
-def _turbulence_tails(runs: Runs) -> tuple[Table, str]:
-    reaches = {model: -np.log10([run["reaches"] for run in runs[model]]) for model in MODELS}
-    own = reaches["ddpm"][:1, :, 1]
-    depths = {"Training set": own} | {label: reaches[model][..., 0] for model, label in MODELS.items()}
-    rows = [
-        Row(f"{label}, τ = {tau // 10} τη", tuple(values[:, lag].tolist()))
-        for (label, values), (lag, tau) in product(depths.items(), enumerate(published.INTERIOR_SHARES))
-    ]
-    plain, auto = (int(np.sum(np.median(reaches[model][..., 0], axis=0) > own)) for model in MODELS)
-    return Table("Turbulence: reach, in decades", tuple(rows)), (
-        f"The extension of turbulence's tail at every lag {_reproduces(plain == own.size)}: the plain DDPM "
-        f"reaches past its training set at {plain} of {own.size} lags, and the default model at {auto}."
-    )
-
-
 def _reproduces(agrees: bool) -> str:
     return "reproduces" if agrees else "does not reproduce"
 
@@ -174,19 +157,14 @@ def _reproduces(agrees: bool) -> str:
 def _panel(data: Dataset, result: Check, runs: Runs) -> Panel:
     """Each model is shown by its seed of middling reach."""
     shown = {
-        label: sorted(runs[model], key=lambda run: run["reaches"][0, 0])[len(runs[model]) // 2]
+        label: sorted(runs[model], key=lambda run: run["reach"])[len(runs[model]) // 2]
         for model, label in MODELS.items()
     }
     any_run = next(iter(shown.values()))
     lines = {name: any_run[name] for name in ("Reference", "Training")}
     lines |= {label: run["Generated"] for label, run in shown.items()}
-    reaches = {label: run["reaches"][0, 0] for label, run in shown.items()}
-    remarks = [
-        f"{label}: within a factor of 2 down to {one_in(p)}."
-        if p < 1
-        else f"{label}: misses the first level."
-        for label, p in ({"Training set": any_run["reaches"][0, 1]} | reaches).items()
-    ]
+    remarks = [_remark("Training set", any_run["own reach"].item(), "model")]
+    remarks += [_remark(label, run["reach"].item(), run["limit"].item()) for label, run in shown.items()]
     return Panel(
         CATALOGUE[data.source.name].title,
         result.verdict,
@@ -195,3 +173,10 @@ def _panel(data: Dataset, result: Check, runs: Runs) -> Panel:
         f"Δτ at τ = {data.observable.tau}" + (f" ({data.training.unit})" if data.training.unit else ""),
         {name: [[float(f"{x:.4g}") for x in row] for row in line] for name, line in lines.items()},
     )
+
+
+def _remark(label: str, reach: float, limit: str) -> str:
+    if reach == 1:
+        return f"{label}: misses the first level."
+    stopped = {"reference": ", where the reference runs out", "generated": ", where its samples run out"}
+    return f"{label}: within a factor of 2 down to {one_in(reach)}{stopped.get(limit, '')}."
