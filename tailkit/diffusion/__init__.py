@@ -1,1 +1,1 @@
-"""Diffusion models. `settings` is the only module here that can be imported without torch."""
+"""Diffusion models. `settings` and `schedules` must import without torch: pages use them."""

@@ -20,13 +20,13 @@ from tailkit.progress import Progress, part, silent
 from tailkit.reproduce import guesses
 from tailkit.reproduce.results import Case, Result, Row, Table
 from tailkit.reproduce.subjects import FOLDS, TRAINING_RECORDS, Subject, subjects
+from tailkit.reproduce.track_record import GAIN, SHAPE
 from tailkit.reproduce.trials import MODELS, Trial, side_by_side
 from tailkit.tails import compare, scores
 from tailkit.tails.reach import FACTOR
 
 PUBLISHED, RADIAL = "Interior share by the published rule", "Radial share"
 OTHER_EVIDENCE = ("Outer rank of the extremes", "Kurtosis of the increments")
-GAIN, SHAPE = "Decades gained", "Shape error"
 
 
 def criterion(
