@@ -32,8 +32,8 @@ OTHER_EVIDENCE = ("Outer rank of the extremes", "Kurtosis of the increments")
 def criterion(
     folder: str | os.PathLike[str] | None = None,
     seeds: int = 3,
-    steps: int = 800,
-    count: int = 2000,
+    steps: int = 2000,
+    count: int = 10_000,
     workers: int = 1,
     progress: Progress = silent,
 ) -> Result:

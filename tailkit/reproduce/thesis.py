@@ -19,7 +19,7 @@ from tailkit.tails.measured import Measured
 from tailkit.tails.reach import FACTOR
 from tailkit.wording import one_in
 
-STEPS = 3000
+STEPS = 6000
 NAMES = ("hyperball", "mmt", "turbulence")
 
 type Runs = dict[str, list[cache.Arrays]]
