@@ -33,7 +33,7 @@ def criterion(
     folder: str | os.PathLike[str] | None = None,
     seeds: int = 3,
     steps: int = 2000,
-    count: int = 10_000,
+    count: int = 4000,
     workers: int = 1,
     progress: Progress = silent,
 ) -> Result:

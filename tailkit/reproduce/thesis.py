@@ -102,9 +102,15 @@ def _hyperball(runs: Runs) -> tuple[Table, str]:
     limit = published.HYPERBALL_FAILS_PAST
     table = Table("Hyperball: the tail", tuple(_tail_rows(runs, limit, (limit, 2 * limit))))
     plain, auto = (np.median(row.values) for row in table.rows[::3])
+    if plain < limit / 2:
+        finding = (
+            f"reproduces only in part: the plain DDPM has {np.median(table.rows[1].values):.2g} of the "
+            "reference's exceedance there, but unlike the thesis's model it is also too narrow in the bulk"
+        )
+    else:
+        finding = f"{_reproduces(plain < 1.5 * limit)}: the plain DDPM holds out to ±{plain:.2f}"
     return table, (
-        f"The hyperball's failure past ±{limit:g} {_reproduces(plain < 1.5 * limit)}: the plain DDPM holds "
-        f"out to ±{plain:.2f}. The default model holds out to ±{auto:.2f}."
+        f"The hyperball's failure past ±{limit:g} {finding}. The default model holds out to ±{auto:.2f}."
     )
 
 

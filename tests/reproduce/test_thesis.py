@@ -22,6 +22,8 @@ def test_a_clipped_tail_is_found_where_it_was_clipped(monkeypatch, empty_home):
     assert np.isclose(table["Default model: exceedance ratio at 0.4"].ours.mean, 1, atol=0.2)
     assert "±0.2 reproduces" in finding
     assert "does not reproduce" in thesis._hyperball({"ddpm": runs["auto"], "auto": runs["auto"]})[1]
+    narrow = [runs["ddpm"][0] | {"held to": np.array(0.0)}]
+    assert "only in part" in thesis._hyperball(runs | {"ddpm": narrow})[1]
 
 
 def test_the_stored_cases_are_drawn_with_four_sets_each():
