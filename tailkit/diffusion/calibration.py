@@ -7,7 +7,7 @@ the model alone where the training set is too thin to contradict it. A few round
 the batch to those quantiles. Each later record goes through the same maps.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from typing import Self
 
@@ -23,19 +23,26 @@ _DAMPING = 0.75
 _FEWEST_GROUPS = 4
 _FEWEST_FOR_COVARIANCE = 30
 _FEWEST_VALUES = 6
-_BENDS = {0.0: 3, 0.25: 1, 0.5: 1, 0.75: 1}
+_BENDS = {0.0: 3, 0.25: 1, 0.5: 1, 0.75: 1, 1.0: 1}
 """How far before the last supported score the gap may start to grow, with each choice's prior weight."""
+_BEND_LENGTH = 0.5
+_BOTH_ENDS = 0.8
+"""The prior correlation between how much the upper and the lower tail bend outwards."""
 _FAR = 1e6
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
     """Maps applied in order. Map i adds `shifts[i]`, given at `knots[i]`, to the increments at the lag
-    `targets[i, 1]` of the channel `targets[i, 0]`. A lag of 0 stands for the values themselves."""
+    `targets[i, 1]` of the channel `targets[i, 0]`. A lag of 0 stands for the values themselves.
+
+    `floors` is the conditioning's, and is empty unless a channel is skewed.
+    """
 
     targets: np.ndarray
     knots: np.ndarray
     shifts: np.ndarray
+    floors: np.ndarray = field(default_factory=lambda: np.empty((0, 2)))
 
     @classmethod
     def fit(
@@ -44,6 +51,7 @@ class Calibration:
         training: np.ndarray,
         groups: np.ndarray,
         lags: list[int],
+        floors: np.ndarray,
         progress: Progress = silent,
     ) -> Self:
         """Both sets are standardised records × samples × channels. `trial` is calibrated in place."""
@@ -67,13 +75,17 @@ class Calibration:
             far = np.array([-_FAR, _FAR])
             knots.append(np.insert(current, [0, len(current)], current[[0, -1]] + far))
             shifts.append(np.insert(shift, [0, len(shift)], shift[[0, -1]] + far * np.maximum(stretch, -1)))
-            _move(trial[..., channel], lag, knots[-1], shifts[-1])
-        return cls(np.array(targets * _ROUNDS), np.array(knots), np.array(shifts))
+            _move(trial[..., channel], lag, knots[-1], shifts[-1], *floors[channel : channel + 1].flat)
+        return cls(np.array(targets * _ROUNDS), np.array(knots), np.array(shifts), floors)
 
     def apply(self, standard: np.ndarray) -> None:
         """Calibrate records in place."""
         for (channel, lag), knots, shifts in zip(self.targets, self.knots, self.shifts, strict=True):
-            _move(standard[..., channel], lag, knots, shifts)
+            _move(standard[..., channel], lag, knots, shifts, *self.floors[channel : channel + 1].flat)
+        for channel, (origin, knee) in enumerate(self.floors):
+            if knee:
+                height = (standard[..., channel] - origin) / knee
+                standard[..., channel] = origin + knee * np.maximum(height, np.tanh(height))
 
 
 def calibrated_lags(length: int, tau: int) -> list[int]:
@@ -86,12 +98,21 @@ def _increments(values: np.ndarray, lag: int) -> np.ndarray:
     return values[:, lag:] - values[:, :-lag] if lag else values
 
 
-def _move(values: np.ndarray, lag: int, knots: np.ndarray, shifts: np.ndarray) -> None:
-    """Change each increment by moving its two ends apart equally, which keeps the change local."""
-    change = np.interp(_increments(values, lag), knots, shifts / 2 if lag else shifts)
-    values[:, lag:] += change
+def _move(
+    values: np.ndarray, lag: int, knots: np.ndarray, shifts: np.ndarray, origin: float = 0, knee: float = 0
+) -> None:
+    """Change each increment by moving its two ends apart, which keeps the change local.
+
+    In skewed data an end near the floor moves less, or a flood's rise would be preceded by a plunge.
+    """
+    later = earlier = np.interp(_increments(values, lag), knots, shifts / 2 if lag else shifts)
+    if lag and knee:
+        room = 1 + np.maximum((values - origin) / knee, 0)
+        ratio = room[:, lag:] / room[:, :-lag]
+        later, earlier = later * np.minimum(ratio, 1), earlier / np.maximum(ratio, 1)
+    values[:, lag:] += later
     if lag:
-        values[:, :-lag] -= change
+        values[:, :-lag] -= earlier
 
 
 def _resolved_scores(count: int) -> np.ndarray:
@@ -156,17 +177,18 @@ def _smoothed(gaps: np.ndarray, scores: np.ndarray, noise: np.ndarray, wanted: n
         distance = np.sqrt(3) * np.abs(first[:, None] - scores) / reach
         return (1 + distance) * np.exp(-distance)
 
-    def bend(first: np.ndarray, length: float) -> np.ndarray:
-        rises = (np.clip(np.abs(z) - top + length, 0, length + 0.25) for z in (first, scores))
-        return np.outer(*rises) * (length > 0)
+    def bend(first: np.ndarray, start: float) -> np.ndarray:
+        rises = np.outer(*(np.clip(np.abs(z) - top + start, 0, _BEND_LENGTH) for z in (first, scores)))
+        # A tail that is too light has gaps of opposite signs at its two ends.
+        return rises * np.where(np.outer(first, scores) > 0, 1, -_BOTH_ENDS) * (start > 0)
 
     # An estimated covariance is too sure of the directions that the sample happened to miss.
     noise = noise + np.diag(0.2 * np.diag(noise) + 1e-6)
     evidence, means = [], []
-    for size, reach, length, roughness in product((0.07, 0.25, 0.8, 3), (1, 3, 8), _BENDS, (0, 0.03, 0.15)):
-        prior = size**2 * matern(scores, reach) + bend(scores, length)
+    for size, reach, start, roughness in product((0.07, 0.25, 0.8, 3), (1, 3, 8), _BENDS, (0, 0.03, 0.15)):
+        prior = size**2 * matern(scores, reach) + bend(scores, start)
         factor = linalg.cho_factor(prior + noise + roughness**2 * np.eye(len(scores)))
         weights = linalg.cho_solve(factor, gaps)
-        evidence.append(-gaps @ weights / 2 - np.log(np.diag(factor[0])).sum() + np.log(_BENDS[length]))
-        means.append((size**2 * matern(held, reach) + bend(wanted, length)) @ weights)
+        evidence.append(-gaps @ weights / 2 - np.log(np.diag(factor[0])).sum() + np.log(_BENDS[start]))
+        means.append((size**2 * matern(held, reach) + bend(wanted, start)) @ weights)
     return special.softmax(evidence) @ np.array(means)

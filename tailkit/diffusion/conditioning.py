@@ -46,6 +46,7 @@ class Conditioning:
     Attributes:
         offset, scale: for each channel.
         warp: for each channel, the origin and the knee of an asinh. A knee of 0 leaves the channel alone.
+        warp_end: for each channel, the warped value furthest from the origin. See `_unwarped`.
         gain: frequencies × channels, the root of the smoothed spectrum.
         least_amplitude: added in quadrature, so that a constant record has an amplitude too.
         log_amplitudes: the amplitude's law, as log quantiles at `SCORES`.
@@ -56,6 +57,7 @@ class Conditioning:
     offset: np.ndarray
     scale: np.ndarray
     warp: np.ndarray = field(default_factory=_absent)
+    warp_end: np.ndarray = field(default_factory=_absent)
     gain: np.ndarray = field(default_factory=_absent)
     least_amplitude: np.ndarray = field(default_factory=_absent)
     log_amplitudes: np.ndarray = field(default_factory=_absent)
@@ -82,6 +84,8 @@ class Conditioning:
         if values.shape[1] >= SHORTEST_SERIES:
             if warp[1].any():
                 self = replace(self, warp=warp)
+                ends = self._warped(np.array([standard.min(axis=(0, 1)), standard.max(axis=(0, 1))]))
+                self = replace(self, warp_end=ends.sum(axis=0))
                 choices.append("The values are skewed, so they are modelled on a logarithm-like scale.")
             self, sentences = self._with_series_parts(self._warped(standard))
             choices += sentences
@@ -120,6 +124,13 @@ class Conditioning:
     def label_count(self) -> int:
         return self.labels.shape[1] if self.labels.size else 0
 
+    @property
+    def floors(self) -> np.ndarray:
+        """Each channel's origin, and its knee signed towards the long end. Empty with no warp."""
+        if not self.warp_end.size:
+            return np.empty((0, 2))
+        return np.column_stack([self.warp[0], np.copysign(self.warp[1], self.warp_end)])
+
     def standardise(self, values: np.ndarray) -> np.ndarray:
         return (values - self.offset) / self.scale
 
@@ -149,10 +160,7 @@ class Conditioning:
             amplitudes = np.sqrt(np.maximum(np.exp(2 * labels[:, 0]) - self.least_amplitude**2, 0))
             latent = latent * (amplitudes / np.maximum(_rms(latent), 1e-30))[:, None, None]
             latent = _filtered(latent, self.gain) + labels[:, None, 1:]
-        if self.warp.size:
-            origin, knee = self.warp
-            latent = np.where(knee > 0, origin + knee * np.sinh(latent * (knee > 0)), latent)
-        return latent
+        return self._unwarped(latent)
 
     def draw_labels(self, count: int, rng: Generator) -> np.ndarray:
         """A new amplitude, and means near those of the training records with about that amplitude."""
@@ -184,6 +192,19 @@ class Conditioning:
             return standard
         origin, knee = self.warp
         return np.where(knee > 0, np.arcsinh((standard - origin) / np.where(knee > 0, knee, 1)), standard)
+
+    def _unwarped(self, warped: np.ndarray) -> np.ndarray:
+        """Past the training range sinh would make a small excess a thousandfold flood. So the curve goes
+        on straight at the long end, and levels off at the short one."""
+        if not self.warp.size:
+            return warped
+        origin, knee = self.warp
+        if not self.warp_end.size:  # run format 1
+            return np.where(knee > 0, origin + knee * np.sinh(warped * (knee > 0)), warped)
+        end = self.warp_end * (knee > 0)
+        within = np.clip(warped, np.minimum(end, 0), np.maximum(end, 0))
+        past = np.where(within == 0, np.tanh(warped), np.cosh(within) * (warped - within))
+        return np.where(knee > 0, origin + knee * (np.sinh(within) + past), warped)
 
 
 def _rms(values: np.ndarray) -> np.ndarray:

@@ -26,9 +26,10 @@ class Lattice:
     def of(cls, training: np.ndarray) -> Self | None:
         """None unless nearly all values are repeats."""
         values, counts = np.unique(training, return_counts=True)
-        quantised = counts[counts >= _REPEATS].sum() > _QUANTISED_SHARE * training.size
+        common = counts[counts >= _REPEATS]
+        quantised = common.sum() > _QUANTISED_SHARE * training.size
         # Any large enough set of float32 values has repeats, which say nothing about the data.
-        return cls(values, counts) if quantised and len(values) <= 4096 else None
+        return cls(values, counts) if quantised and len(common) <= 4096 else None
 
     def with_dead_band(self, trial: np.ndarray, training: np.ndarray) -> Self:
         """With the narrowest band at which the trial records stand still about as often as training ones."""

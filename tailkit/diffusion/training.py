@@ -235,7 +235,9 @@ class Trainer:
         records = self.records.take(fitting_rows(self.records.values))
         training = model.conditioning.standardise(np.atleast_3d(records.values))
         lags = calibrated_lags(model.shape[0], self.tau)
-        model.calibration = Calibration.fit(trial, training, records.groups, lags, part(progress, 0.65, 1))
+        model.calibration = Calibration.fit(
+            trial, training, records.groups, lags, model.conditioning.floors, part(progress, 0.65, 1)
+        )
         if model.lattice:
             some = model.conditioning.in_units(trial[: 2**20 // model.shape[0] + 1])
             model.lattice = model.lattice.with_dead_band(some, records.values)

@@ -15,7 +15,7 @@ from tailkit.records import Records
 if TYPE_CHECKING:
     from tailkit.diffusion.model import Model
 
-VERSION = 1
+VERSION = 2
 """Raise it when a change to the models changes what they generate."""
 MODELS = {"ddpm": "Plain DDPM", "auto": "Default model"}
 """The two that the thesis's cases and the test of the verdict set side by side."""

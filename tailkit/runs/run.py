@@ -23,7 +23,8 @@ from tailkit.runs.status import Status, is_held, lock_at
 if TYPE_CHECKING:
     from tailkit.diffusion.model import Model
 
-FORMAT = 1
+FORMAT = 2
+"""What new runs are written in. Every earlier format is read as it is."""
 MOST_GENERATED_VALUES = 2**33
 
 DESCRIPTION, STATUS, CHECKPOINT = "run.json", "status.json", "checkpoint.safetensors"
@@ -40,10 +41,10 @@ class Run:
     def description(self) -> dict[str, Any]:
         """The content of run.json."""
         stored = storage.read_json(self.folder / DESCRIPTION)
-        if stored.get("format") != FORMAT:
+        if stored.get("format") not in range(1, FORMAT + 1):
             raise InputError(
-                f"{self.folder} has the run format {stored.get('format')}, and this tailkit reads {FORMAT}. "
-                "Upgrade tailkit to open it."
+                f"{self.folder} has the run format {stored.get('format')}, and this tailkit reads up to "
+                f"{FORMAT}. Upgrade tailkit to open it."
             )
         return stored
 
