@@ -12,7 +12,7 @@ from itertools import product
 from typing import Self
 
 import numpy as np
-from scipy import linalg, special
+from scipy import linalg, optimize, special
 
 from tailkit.progress import Progress, silent
 
@@ -28,6 +28,8 @@ _BENDS = {0.0: 3, 0.25: 1, 0.5: 1, 0.75: 1, 1.0: 1}
 _BEND_LENGTH = 0.5
 _BOTH_ENDS = 0.8
 """The prior correlation between how much the upper and the lower tail bend outwards."""
+_TREND = 0.2
+"""The prior sd of the trend in the log of a quantile, at a normal score of 4."""
 _FAR = 1e6
 
 
@@ -141,7 +143,7 @@ def _wanted_quantiles(trial: np.ndarray, training: np.ndarray, groups: np.ndarra
     slope = np.gradient(have_log + seen_log, _SCORES)[used] / 2
     noise = (training_noise + trial_noise)[np.ix_(used, used)] * np.outer(slope, slope)
     correction = _smoothed((seen_log - have_log)[used], _SCORES[used], noise, _resolved_scores(trial.size))
-    return centre + scale * np.sinh(np.maximum.accumulate(have_log + correction))
+    return centre + scale * np.sinh(optimize.isotonic_regression(have_log + correction).x)
 
 
 def _score_covariance(
@@ -169,26 +171,30 @@ def _score_covariance(
 def _smoothed(gaps: np.ndarray, scores: np.ndarray, noise: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """The posterior mean at the scores `wanted`, averaged over priors by how well each explains the gaps.
 
-    A prior is a Matérn process, held level past the last gap, with or without a bend close to the end.
+    A prior is a Matérn process, held level past the last gap. It may add a bend close to the end, and a
+    trend that steepens outwards, which is how a network that saw few extremes falls short.
     """
-    held, top = np.clip(wanted, scores[0], scores[-1]), np.abs(scores).max()
+    top, count = np.abs(scores).max(), len(scores)
+    # Each kernel's first rows are at the gaps, and the rest at the wanted scores.
+    both = np.append(scores, wanted)
+    distances = np.sqrt(3) * np.abs(np.clip(both, scores[0], scores[-1])[:, None] - scores)
 
-    def matern(first: np.ndarray, reach: float) -> np.ndarray:
-        distance = np.sqrt(3) * np.abs(first[:, None] - scores) / reach
-        return (1 + distance) * np.exp(-distance)
+    def widening(profile: np.ndarray) -> np.ndarray:
+        """A tail that is too light has gaps of opposite signs at its two ends."""
+        return np.outer(profile, profile[:count]) * np.where(np.outer(both, scores) > 0, 1, -_BOTH_ENDS)
 
-    def bend(first: np.ndarray, start: float) -> np.ndarray:
-        rises = np.outer(*(np.clip(np.abs(z) - top + start, 0, _BEND_LENGTH) for z in (first, scores)))
-        # A tail that is too light has gaps of opposite signs at its two ends.
-        return rises * np.where(np.outer(first, scores) > 0, 1, -_BOTH_ENDS) * (start > 0)
+    materns = [(1 + distances / reach) * np.exp(-distances / reach) for reach in (1, 3, 8)]
+    bends = {s: widening(np.clip(np.abs(both) - top + s, 0, _BEND_LENGTH) * (s > 0)) for s in _BENDS}
+    trend = widening(_TREND * (np.minimum(np.abs(both), top + 1) / 4) ** 4)
 
     # An estimated covariance is too sure of the directions that the sample happened to miss.
     noise = noise + np.diag(0.2 * np.diag(noise) + 1e-6)
     evidence, means = [], []
-    for size, reach, start, roughness in product((0.07, 0.25, 0.8, 3), (1, 3, 8), _BENDS, (0, 0.03, 0.15)):
-        prior = size**2 * matern(scores, reach) + bend(scores, start)
-        factor = linalg.cho_factor(prior + noise + roughness**2 * np.eye(len(scores)))
-        weights = linalg.cho_solve(factor, gaps)
-        evidence.append(-gaps @ weights / 2 - np.log(np.diag(factor[0])).sum() + np.log(_BENDS[start]))
-        means.append((size**2 * matern(held, reach) + bend(wanted, start)) @ weights)
+    for size, matern, start, trends in product((0.07, 0.25, 0.8, 3), materns, _BENDS, (0, 1)):
+        prior = size**2 * matern + bends[start] + trends * trend
+        for roughness in (0, 0.03, 0.15):
+            factor = linalg.cho_factor(prior[:count] + noise + roughness**2 * np.eye(count))
+            weights = linalg.cho_solve(factor, gaps)
+            evidence.append(-gaps @ weights / 2 - np.log(np.diag(factor[0])).sum() + np.log(_BENDS[start]))
+            means.append(prior[count:] @ weights)
     return special.softmax(evidence) @ np.array(means)

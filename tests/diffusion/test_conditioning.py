@@ -82,6 +82,16 @@ def test_calibration_follows_a_tail_that_turns_heavy_late():
     assert 0.5 < np.mean(np.abs(fresh) > 7.5) / exact < 2
 
 
+def test_calibration_carries_a_growing_shortfall_past_the_training_set():
+    rng = np.random.default_rng(0)
+    training = rng.standard_t(6, (400, 128, 1))
+    trial, fresh = rng.standard_t(6, (2, 8000, 128, 1))
+    for values in (trial, fresh):
+        values *= np.exp(-0.5 * (stats.norm.isf(stats.t.sf(np.abs(values), 6)) / 4) ** 4)
+    Calibration.fit(trial, training, np.arange(400), [0], NO_FLOORS).apply(fresh)
+    assert 0.5 < np.mean(np.abs(fresh) > stats.t.isf(1e-4 / 2, 6)) / 1e-4 < 2
+
+
 @pytest.mark.parametrize("sign", [1, -1])
 def test_skewed_data_neither_explodes_nor_falls_through_its_floor(sign):
     rng = np.random.default_rng(0)
