@@ -1,13 +1,11 @@
 """Where the work runs: on which device, and on which of the processes that `torchrun` started."""
 
 import atexit
-import copy
 import os
-from collections.abc import Callable
 from typing import Any
 
 import torch
-from torch import Tensor, distributed, nn
+from torch import Tensor, distributed
 
 from tailkit.ranks import rank, world_size
 
@@ -23,12 +21,6 @@ def roominess(device: torch.device) -> int:
     if device.type != "cuda":
         return 1
     return min(max(torch.cuda.get_device_properties(device).total_memory // 2**31, 1), 32)
-
-
-def replayed(network: nn.Module, example: tuple[Tensor, ...]) -> Callable[..., Tensor]:
-    """The network's forward and backward passes as CUDA graphs, for inputs of the example's shapes."""
-    # torch replaces `forward` on the module that it is given, and other shapes still need the original.
-    return torch.cuda.make_graphed_callables(copy.copy(network), example)
 
 
 def sum_over_ranks(tensors: list[Tensor]) -> None:

@@ -3,9 +3,7 @@
 import copy
 import math
 import time
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -83,7 +81,6 @@ class Trainer:
         self.averaged = list(self.average.parameters())
         self.rate = settings.learning_rate or (1e-4 if model.architecture.classic else 5e-3)
         self.optimiser = Adam(self.live)
-        self.graphs: dict[int, Callable[..., Tensor]] = {}
 
     def run(self, progress: Progress = silent) -> None:
         """Train until the budget is spent, and calibrate the auto model."""
@@ -184,24 +181,13 @@ class Trainer:
             )
             epsilon = noise[piece].flatten(0, 1)
             x = gamma.view(-1, 1, 1, 1) * x + sigma.view(-1, 1, 1, 1) * epsilon
-            network = partial(self._replayed, denoiser) if size >= count else denoiser
-            estimate = network(x, gamma, sigma, shown, where)
-            error = (estimate - epsilon).reshape(len(x) // draws, draws, -1)
+            error = (denoiser(x, gamma, sigma, shown, where) - epsilon).reshape(len(x) // draws, draws, -1)
             ratio = spread[piece] * denoiser.noise_scale / signal[piece]
             loss = self.loss.of(error, ratio, model.noise.alpha).sum() / count
             if loss.requires_grad:
                 loss.backward()
             total += loss.detach()
         return total
-
-    def _replayed(self, denoiser: Denoiser, *inputs: Tensor) -> Tensor:
-        """On a GPU, launching a small network's kernels one by one takes longer than running them."""
-        x = inputs[0]
-        if not (x.is_cuda and denoiser is self.live and torch.is_grad_enabled()) or denoiser.large:
-            return denoiser(*inputs)
-        if len(x) not in self.graphs:
-            self.graphs[len(x)] = devices.replayed(denoiser, tuple(tensor.clone() for tensor in inputs))
-        return self.graphs[len(x)](*inputs)
 
     def _keep_if_best(self) -> None:
         rng = np.random.default_rng([self.model.settings.seed, VALIDATION])
