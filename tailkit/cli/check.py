@@ -53,6 +53,7 @@ def check(source: str, extreme_sd: float, interior_sd: float, as_json: bool, **o
 
 def _describe(result: Check) -> None:
     from tailkit.geometry.summary import CONJECTURE, caveat, evidence_rows
+    from tailkit.reproduce.track_record import track_record
 
     admissible = "{:.4g} to {:.4g}".format(*result.admissible_range) if result.admissible_range else "none"
     rows = [("Range of δ", f"{result.delta_min:.4g} to {result.delta_max:.4g}; admissible: {admissible}")]
@@ -67,4 +68,5 @@ def _describe(result: Check) -> None:
     table = click.HelpFormatter(max_width=110)
     table.write_dl([*evidence_rows(result), *rows])
     click.echo(table.getvalue())
-    click.echo(click.wrap_text(f"{CONJECTURE} Test it with `tailkit train`, then `tailkit compare`."))
+    advice = "Test it with `tailkit train`, then `tailkit compare`."
+    click.echo(click.wrap_text(f"{CONJECTURE} {track_record(result.verdict)} {advice}"))

@@ -16,6 +16,7 @@ from tailkit.figures.tails import VIEWS, Scene, tables
 from tailkit.geometry.summary import CONJECTURE, caveat
 from tailkit.progress import Progress, part, silent
 from tailkit.records import Records
+from tailkit.reproduce.track_record import track_record
 from tailkit.runs import Run
 
 # The policy makes the browser itself refuse every request, whatever a script might try.
@@ -114,7 +115,7 @@ def _geometry(scene: Scene, training: Records, progress: Progress) -> Iterator[s
         return
     reason = escape(f"{checked.reason} {caveat(checked)}")
     yield f"<p>Verdict: {_tag('strong', checked.verdict)}. {reason}</p>"
-    yield _note(CONJECTURE)
+    yield _note(f"{CONJECTURE} {track_record(checked.verdict)}")
 
 
 def _settings(name: str, run: Run) -> Iterator[str]:

@@ -10,14 +10,13 @@ GAIN, SHAPE = "Decades gained", "Shape error"
 @cache
 def track_record(verdict: str) -> str:
     cases = stored("criterion").cases
-
-    def extended(model: str, alike: bool) -> str:
-        key = f"{GAIN}, {model}"
-        outcomes = [c.succeeded[key] for c in cases if (c.verdict == verdict) == alike and key in c.succeeded]
-        return f"{sum(outcomes)} of {len(outcomes)}"
-
+    plain, auto = (f"{GAIN}, {model}" for model in ("ddpm", "auto"))
+    right = sum(case.succeeded[plain] == (case.verdict == "interior") for case in cases)
+    failures = sum(not case.succeeded[plain] for case in cases)
+    alike = [case.succeeded for case in cases if case.verdict == verdict]
     return (
-        f"In our test, a plain DDPM extended the tail on {extended('ddpm', True)} sets with this verdict and "
-        f"{extended('ddpm', False)} others; the default model, on {extended('auto', True)} and "
-        f"{extended('auto', False)}."
+        f"In our test on {len(cases)} sets it foretold a plain DDPM's outcome {right} times, and always "
+        f"guessing “fails” did {failures} times. Of the {len(alike)} sets with this verdict, the DDPM "
+        f"extended the tail on {sum(each[plain] for each in alike)} and the default model on "
+        f"{sum(each[auto] for each in alike)}."
     )

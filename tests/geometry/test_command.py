@@ -13,6 +13,7 @@ import tailkit
 from benchmarks.verdicts import hyperball
 from tailkit.cli.check import check
 from tailkit.geometry.distances import Cloud
+from tailkit.reproduce.track_record import track_record
 
 RUN_CHECK = "from tailkit.cli.check import check; check.main(standalone_mode=False)"
 
@@ -27,6 +28,7 @@ def test_check_prints_for_people_and_for_programs(file):
     words = CliRunner().invoke(check, [file, "--tau", "3"], catch_exceptions=False).stdout
     assert "Verdict: boundary" in words
     assert "conjecture" in words
+    assert track_record("boundary") in " ".join(words.split())
     fields = json.loads(CliRunner().invoke(check, [file, "--tau", "3", "--json"]).stdout)
     expected = tailkit.check(np.load(file), tau=3)
     assert (fields["verdict"], fields["reason"]) == (expected.verdict, expected.reason)

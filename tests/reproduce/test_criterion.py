@@ -9,6 +9,7 @@ from tailkit.errors import InputError
 from tailkit.figures.reproduce import drawing
 from tailkit.reproduce import criterion, guesses, stored, subjects
 from tailkit.reproduce.results import Result
+from tailkit.reproduce.track_record import track_record
 from tailkit.reproduce.trials import Trial
 
 
@@ -52,6 +53,18 @@ def test_the_stored_scores_follow_from_the_stored_outcomes():
     record = stored("criterion")
     assert criterion.scored(list(record.cases), record.protocol) == record
     assert len(record.cases) >= 15
+
+
+def test_the_quoted_record_is_the_tables():
+    record = stored("criterion")
+    [table] = [table for table in record.tables if table.title.startswith("Plain DDPM extends")]
+    ours, constant = (
+        round(table[rule].values[0] * len(record.cases))
+        for rule in ("Our verdict is interior", 'Always "fails"')
+    )
+    assert f"outcome {ours} times, and always guessing “fails” did {constant} times" in track_record(
+        "boundary"
+    )
 
 
 def test_a_missing_file_is_named(tmp_path):
