@@ -84,7 +84,7 @@ LESSONS = {
         "Predict from each verdict where the plain DDPM leaves the reference. Does either model get further "
         "than its training set? Click a name in a legend to hide its curve.",
         "Stored results of `tailkit reproduce thesis`, with 95% bands. Its networks are far smaller than "
-        "the authors', and three cases cannot prove a conjecture.",
+        "the authors'. Three cases cannot prove a conjecture: `tailkit reproduce criterion` tries more.",
         _thesis_panels,
         wide=True,
     ),

@@ -5,6 +5,7 @@ after seeing the results would spoil the test: add a new rule beside it, and say
 """
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -19,7 +20,7 @@ from tailkit.geometry import check
 from tailkit.progress import Progress, part, silent
 from tailkit.reproduce import guesses
 from tailkit.reproduce.results import Case, Result, Row, Table
-from tailkit.reproduce.subjects import FOLDS, TRAINING_RECORDS, Subject, subjects
+from tailkit.reproduce.subjects import FOLDS, SIMULATED_FAMILIES, TRAINING_RECORDS, Subject, subjects
 from tailkit.reproduce.track_record import GAIN, SHAPE
 from tailkit.reproduce.trials import MODELS, Trial, side_by_side
 from tailkit.tails import compare, scores
@@ -123,8 +124,23 @@ def scored(cases: list[Case], protocol: str) -> Result:
         for outcome, (model, label) in product((GAIN, SHAPE), MODELS.items())
     ]
     tables = (*(table for table in measured if table.rows), *(question.table() for question in questions))
-    findings = tuple(question.finding() for question in questions)
+    findings = (*(question.finding() for question in questions), *_trends(cases))
     return Result("Does the verdict foretell success?", protocol, tables, findings, cases=tuple(cases))
+
+
+def _trends(cases: list[Case]) -> Iterator[str]:
+    """Not fixed beforehand. A plain DDPM so seldom succeeds that how far it falls short may say more."""
+    key = f"{GAIN}, ddpm"
+    judged = [case for case in cases if key in case.outcomes]
+    simulated = [case for case in judged if case.family in SIMULATED_FAMILIES]
+    for kind, some in (("all {}", judged), ("the {} simulated", simulated)):
+        if len(some) > 3:
+            shares, gains = zip(*((c.evidence[RADIAL], np.mean(c.outcomes[key])) for c in some), strict=True)
+            test = stats.spearmanr(shares, gains)
+            yield (
+                f"Looked at afterwards, over {kind.format(len(some))} sets: the radial share and the plain "
+                f"DDPM's gain have a rank correlation of {test.statistic:.2f} (p = {test.pvalue:.1g})."
+            )
 
 
 def _look(subject: Subject, seed: int, progress: Progress = silent) -> tuple[str, dict[str, float]]:

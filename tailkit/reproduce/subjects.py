@@ -15,6 +15,7 @@ from tailkit.records import Records
 
 TRAINING_RECORDS, REFERENCE_RECORDS, LENGTH = 500, 20_000, 128
 FOLDS = 3
+SIMULATED_FAMILIES = ("volatility", "packets", "student", "gaussian")
 
 type Sets = tuple[Records, Records]
 

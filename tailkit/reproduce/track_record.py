@@ -15,7 +15,7 @@ def track_record(verdict: str) -> str:
     failures = sum(not case.succeeded[plain] for case in cases)
     alike = [case.succeeded for case in cases if case.verdict == verdict]
     return (
-        f"In our test on {len(cases)} sets it foretold a plain DDPM's outcome {right} times, and always "
+        f"On {len(cases)} test sets the verdict foretold a plain DDPM's outcome {right} times; always "
         f"guessing “fails” did {failures} times. Of the {len(alike)} sets with this verdict, the DDPM "
         f"extended the tail on {sum(each[plain] for each in alike)} and the default model on "
         f"{sum(each[auto] for each in alike)}."

@@ -62,9 +62,8 @@ def test_the_quoted_record_is_the_tables():
         round(table[rule].values[0] * len(record.cases))
         for rule in ("Our verdict is interior", 'Always "fails"')
     )
-    assert f"outcome {ours} times, and always guessing “fails” did {constant} times" in track_record(
-        "boundary"
-    )
+    assert f"outcome {ours} times" in track_record("boundary")
+    assert f"did {constant} times" in track_record("boundary")
 
 
 def test_a_missing_file_is_named(tmp_path):
