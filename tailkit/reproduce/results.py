@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -120,7 +120,8 @@ class Result:
             return Row(stored["label"], numbers(stored["values"]), published, stored["against"])
 
         def case(stored: dict[str, Any]) -> Case:
-            return Case(**stored | {"outcomes": {key: numbers(x) for key, x in stored["outcomes"].items()}})
+            outcomes = {key: numbers(values) for key, values in stored["outcomes"].items()}
+            return replace(Case(**stored), outcomes=outcomes)
 
         tables = tuple(Table(table["title"], tuple(map(row, table["rows"]))) for table in stored["tables"])
         return cls(

@@ -156,7 +156,7 @@ def _turbulence_shares(data: Dataset) -> tuple[Table, str]:
     )
 
 
-def _reproduces(agrees: bool) -> str:
+def _reproduces(agrees: bool | np.bool) -> str:
     return "reproduces" if agrees else "does not reproduce"
 
 
