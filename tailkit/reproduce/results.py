@@ -107,8 +107,8 @@ class Result:
 
         tables = [{"title": t.title, "rows": [described(t, row) for row in t.rows]} for t in self.tables]
         always = {"title": self.title, "protocol": self.protocol, "tables": tables, "findings": self.findings}
-        extras = {"curves": self.curves, "cases": self.cases}
-        return always | {name: list(map(asdict, parts)) for name, parts in extras.items() if parts}
+        extras = {"curves": list(map(asdict, self.curves)), "cases": list(map(asdict, self.cases))}
+        return always | {name: parts for name, parts in extras.items() if parts}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
