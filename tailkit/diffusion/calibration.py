@@ -181,7 +181,8 @@ def _smoothed(gaps: np.ndarray, scores: np.ndarray, noise: np.ndarray, wanted: n
 
     def widening(profile: np.ndarray) -> np.ndarray:
         """A tail that is too light has gaps of opposite signs at its two ends."""
-        return np.outer(profile, profile[:count]) * np.where(np.outer(both, scores) > 0, 1, -_BOTH_ENDS)
+        sides = np.sign(np.outer(both, scores))
+        return np.outer(profile, profile[:count]) * np.maximum(sides, _BOTH_ENDS * sides)
 
     materns = [(1 + distances / reach) * np.exp(-distances / reach) for reach in (1, 3, 8)]
     bends = {s: widening(np.clip(np.abs(both) - top + s, 0, _BEND_LENGTH) * (s > 0)) for s in _BENDS}

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import signal, special, stats
 
@@ -111,6 +111,15 @@ def test_skewed_data_neither_explodes_nor_falls_through_its_floor(sign):
     narrow = conditioning.standardise(sign * heights[1] ** 0.7)
     Calibration.fit(narrow.copy(), training, np.arange(300), [4, 0, 1], conditioning.floors).apply(narrow)
     assert span(narrow)[0] > heights[0].min() - knee
+
+
+@given(st.sampled_from(list(KINDS)), st.integers(2, 40), st.integers(1, 12), st.integers(0, 99))
+@settings(max_examples=20)
+def test_calibrating_to_a_tiny_set_keeps_the_values_finite(kind, count, length, seed):
+    rng = np.random.default_rng(seed)
+    training, trial = KINDS[kind](rng.standard_normal((count, length, 1))), rng.normal(size=(64, length, 1))
+    Calibration.fit(trial, training, np.arange(count), [0], NO_FLOORS)
+    assert np.isfinite(trial).all()
 
 
 def test_calibration_leaves_a_right_model_alone():
