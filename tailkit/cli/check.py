@@ -52,7 +52,7 @@ def check(source: str, extreme_sd: float, interior_sd: float, as_json: bool, **o
 
 
 def _describe(result: Check) -> None:
-    from tailkit.geometry.summary import CONJECTURE, caveat, evidence_rows
+    from tailkit.geometry.summary import caveat, evidence_rows
     from tailkit.reproduce.track_record import track_record
 
     admissible = "{:.4g} to {:.4g}".format(*result.admissible_range) if result.admissible_range else "none"
@@ -69,4 +69,4 @@ def _describe(result: Check) -> None:
     table.write_dl([*evidence_rows(result), *rows])
     click.echo(table.getvalue())
     advice = "Test it with `tailkit train`, then `tailkit compare`."
-    click.echo(click.wrap_text(f"{CONJECTURE} {track_record(result.verdict)} {advice}"))
+    click.echo(click.wrap_text(f"{track_record(result.verdict)} {advice}"))

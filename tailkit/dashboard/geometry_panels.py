@@ -7,7 +7,7 @@ from tailkit.dashboard import widgets
 from tailkit.dashboard.geometry_state import Geometry
 from tailkit.figures import geometry as figures
 from tailkit.geometry import Check, correlation_dimension
-from tailkit.geometry.summary import CONJECTURE, caveat, evidence_rows
+from tailkit.geometry.summary import caveat, evidence_rows
 from tailkit.geometry.views import SweepView
 from tailkit.reproduce.track_record import track_record
 
@@ -22,7 +22,7 @@ def verdict(check: Check) -> None:
     }[check.verdict]
     show(f"**{check.verdict.capitalize()}.** {check.reason} {caveat(check)}", icon=icon)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.caption(f"{CONJECTURE} {track_record(check.verdict)}")
+        st.caption(track_record(check.verdict))
         st.page_link("pages/train.py", label="Test it: train a model", icon=":material/arrow_forward:")
 
 

@@ -13,7 +13,7 @@ from tailkit.diffusion.settings import Settings
 from tailkit.errors import InputError
 from tailkit.figures import theme
 from tailkit.figures.tails import VIEWS, Scene, tables
-from tailkit.geometry.summary import CONJECTURE, caveat
+from tailkit.geometry.summary import caveat
 from tailkit.progress import Progress, part, silent
 from tailkit.records import Records
 from tailkit.reproduce.track_record import track_record
@@ -115,7 +115,7 @@ def _geometry(scene: Scene, training: Records, progress: Progress) -> Iterator[s
         return
     reason = escape(f"{checked.reason} {caveat(checked)}")
     yield f"<p>Verdict: {_tag('strong', checked.verdict)}. {reason}</p>"
-    yield _note(f"{CONJECTURE} {track_record(checked.verdict)}")
+    yield _note(track_record(checked.verdict))
 
 
 def _settings(name: str, run: Run) -> Iterator[str]:

@@ -2,11 +2,6 @@
 
 from tailkit.geometry.checks import Check
 
-CONJECTURE = (
-    "The verdict describes geometry. That a model can extend the tail only when the extremes are interior "
-    "is the conjecture of the thesis by Stamatelopoulos and Sapsis."
-)
-
 
 def caveat(check: Check) -> str:
     """Why the thesis's figure seems to contradict a boundary verdict, or "" if it does not."""
