@@ -28,7 +28,9 @@ def test_pick_data_drag_train_and_compare(start_server, new_tab, empty_home):
         page.get_by_role("option", name="Geomagnetic ap index").click()
         expect(page.get_by_text("1,547 records of 128 samples")).to_be_visible()
         enter(page, "Window (samples)", "96")
-        expect(page.get_by_text("2,063 records of 96 samples")).to_have_count(1)
+        size = page.get_by_text("2,063 records of 96 samples")
+        expect(size).to_have_count(1)  # during a rerun it can stand twice
+        expect(size).to_be_visible()
         enter(page, "Lag τ (samples)", "2")
         expect(page).to_have_url(re.compile("tau=2"))
         expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
